@@ -1,0 +1,1 @@
+//! Competition definitions, archives and rules.

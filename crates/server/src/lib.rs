@@ -1,0 +1,1 @@
+//! The Tallyard server and command line.
