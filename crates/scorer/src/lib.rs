@@ -1,1 +1,30 @@
 //! Scorers for shared tasks.
+//!
+//! Statistics come first and scores second. A [`Scorer`] parses the [`Gold`] once. Each validated
+//! [`Prediction`] is reduced to [`Statistics`], a few numbers for each unit, and every measure is a function
+//! of a weighted set of units. Parts of a test set, intervals and significance tests never read text again.
+
+mod files;
+mod formats;
+mod fractions;
+mod kind;
+mod kinds;
+mod matching;
+mod measure;
+mod pairing;
+mod presets;
+mod problem;
+mod report;
+mod scorer;
+mod settings;
+mod statistics;
+
+pub use files::Files;
+pub use kind::{Formula, Unit};
+pub use measure::Measure;
+pub use presets::Preset;
+pub use problem::{Problem, Problems};
+pub use report::{Column, ColumnKind, Confusion, Counts, Report, Row, Scores, Table};
+pub use scorer::{Gold, Prediction, Scorer};
+pub use settings::{SettingsError, nearest};
+pub use statistics::{Columns, CorruptStatistics, Statistics};

@@ -1,0 +1,59 @@
+//! A set of files in memory.
+
+use std::collections::BTreeMap;
+
+use bytes::Bytes;
+
+/// Files by their relative, `/`-separated paths, in sorted order. A clone shares the contents.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Files(BTreeMap<String, Bytes>);
+
+impl Files {
+    /// Adds a file, replacing any of the same name.
+    pub fn insert(&mut self, name: impl Into<String>, bytes: impl Into<Bytes>) {
+        self.0.insert(name.into(), bytes.into());
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Bytes> {
+        self.0.get(name)
+    }
+
+    pub(crate) fn entry(&self, name: &str) -> Option<(&str, &Bytes)> {
+        self.0.get_key_value(name).map(|(name, bytes)| (name.as_str(), bytes))
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &Bytes)> + Clone {
+        self.0.iter().map(|(name, bytes)| (name.as_str(), bytes))
+    }
+
+    pub fn names(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        self.0.keys().map(String::as_str)
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The files whose names pass the test.
+    pub fn filter(&self, mut keep: impl FnMut(&str) -> bool) -> Files {
+        self.iter()
+            .filter(|(name, _)| keep(name))
+            .map(|(name, bytes)| (name.to_owned(), bytes.clone()))
+            .collect()
+    }
+}
+
+impl FromIterator<(String, Bytes)> for Files {
+    fn from_iter<I: IntoIterator<Item = (String, Bytes)>>(files: I) -> Self {
+        Self(files.into_iter().collect())
+    }
+}
+
+/// The last part of a path.
+pub(crate) fn base_name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}

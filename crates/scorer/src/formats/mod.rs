@@ -1,0 +1,3 @@
+//! Readers: bytes in, rows or annotations out. They know nothing of matching or measures.
+
+pub(crate) mod plain;

@@ -1,0 +1,84 @@
+//! What a kind of task must provide. `docs/adding-a-kind.md` walks through it.
+
+use crate::problem::Findings;
+use crate::settings::Settings;
+use crate::{Columns, Files, Measure, Problems, Report, SettingsError, Statistics};
+
+/// The smallest part of the gold that is scored by itself: an item, a sentence or a document.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Unit {
+    /// Unique within its file.
+    pub id: String,
+    pub file: String,
+    /// Units with the same document stay together when the gold is split.
+    pub document: String,
+}
+
+/// One measure as a function of weighted column totals. All look-ups by name are done beforehand.
+pub type Formula = Box<dyn Fn(&[f64]) -> Option<f64> + Send + Sync>;
+
+/// A kind of task, with its settings.
+pub(crate) trait Kind: Sized + Send + Sync + 'static {
+    type Gold: Send + Sync + 'static;
+    type Prediction: Send + Sync + 'static;
+
+    /// Reads `format` and the kind's options. `preset`, `kind`, `files` and `primary` are read elsewhere.
+    fn from_settings(settings: &mut Settings) -> Result<Self, SettingsError>;
+
+    /// The first is primary unless the table names another.
+    fn measures(&self) -> Vec<Measure>;
+
+    /// The default of the `files` setting, such as `*.{ann,txt}`.
+    fn default_files(&self) -> &'static str;
+
+    /// Markdown that tells participants what to send.
+    fn describe_format(&self) -> String;
+
+    /// `files` is never empty. Gold without any unit must be refused.
+    fn load_gold(&self, files: &Files) -> Result<Self::Gold, Problems>;
+
+    /// In the order of the statistics' rows. Called at most once, and only on demand.
+    fn units(&self, gold: &Self::Gold) -> Vec<Unit>;
+
+    fn expected_files(&self, gold: &Self::Gold) -> Vec<String>;
+
+    /// Reads and validates. The result is dropped if `findings` has an error. No finding may depend on the
+    /// gold's labels.
+    fn read_prediction(&self, gold: &Self::Gold, files: &Files, findings: &mut Findings) -> Self::Prediction;
+
+    fn score(&self, gold: &Self::Gold, prediction: &Self::Prediction) -> Statistics;
+
+    /// The best result that any prediction can reach.
+    fn score_itself(&self, gold: &Self::Gold) -> Result<Statistics, Problems>;
+
+    /// A valid prediction whose bytes do not depend on the gold's labels.
+    fn sample_prediction(&self, gold: &Self::Gold) -> Files;
+
+    /// Where the participants' input files do not line up with the gold.
+    fn check_inputs(&self, _gold: &Self::Gold, _inputs: &Files) -> Problems {
+        Problems::default()
+    }
+
+    /// The names of the files that carry the gold's answers.
+    fn revealed_by(&self, _gold: &Self::Gold, _files: &Files) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// `None` sends the measure to [`measure_units`](Self::measure_units). Not called for a whole-set-only one.
+    fn formula(&self, measure: &str, columns: &Columns) -> Option<Formula>;
+
+    /// The slow path, for a measure that column totals cannot give.
+    fn measure_units(
+        &self,
+        _measure: &str,
+        _statistics: &Statistics,
+        _weights: Option<&[f64]>,
+    ) -> Option<f64> {
+        None
+    }
+
+    /// Counts, tables and confusion matrix. The caller fills in the scores.
+    fn details(&self, _columns: &Columns, _totals: &[f64]) -> Report {
+        Report::default()
+    }
+}

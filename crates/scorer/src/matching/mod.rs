@@ -1,0 +1,1 @@
+//! Pairing of gold items with predicted items, apart from any file format or measure.

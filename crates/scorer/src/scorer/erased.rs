@@ -1,0 +1,104 @@
+//! Hides a kind's types behind objects, so that the public types have no parameters.
+
+use std::sync::Arc;
+
+use crate::kind::Kind;
+use crate::problem::Findings;
+use crate::settings::Settings;
+use crate::{Columns, Files, Formula, Measure, Problems, Report, SettingsError, Statistics, Unit};
+
+pub(crate) type Build = fn(&mut Settings) -> Result<Arc<dyn AnyKind>, SettingsError>;
+
+pub(crate) fn build<K: Kind>(settings: &mut Settings) -> Result<Arc<dyn AnyKind>, SettingsError> {
+    Ok(Arc::new(Erased(K::from_settings(settings)?)))
+}
+
+pub(crate) trait AnyKind: Send + Sync {
+    fn measures(&self) -> Vec<Measure>;
+    fn default_files(&self) -> &'static str;
+    fn describe_format(&self) -> String;
+    fn load_gold(self: Arc<Self>, files: &Files) -> Result<Arc<dyn AnyGold>, Problems>;
+    fn formula(&self, measure: &str, columns: &Columns) -> Option<Formula>;
+    fn measure_units(&self, measure: &str, statistics: &Statistics, weights: Option<&[f64]>) -> Option<f64>;
+    fn details(&self, columns: &Columns, totals: &[f64]) -> Report;
+}
+
+pub(crate) type Score = Box<dyn Fn() -> Statistics + Send + Sync>;
+
+pub(crate) trait AnyGold: Send + Sync {
+    fn units(&self) -> Vec<Unit>;
+    fn expected_files(&self) -> Vec<String>;
+    fn read_prediction(self: Arc<Self>, files: &Files, findings: &mut Findings) -> Score;
+    fn score_itself(&self) -> Result<Statistics, Problems>;
+    fn sample_prediction(&self) -> Files;
+    fn check_inputs(&self, inputs: &Files) -> Problems;
+    fn revealed_by(&self, files: &Files) -> Vec<String>;
+}
+
+struct Erased<K>(K);
+
+impl<K: Kind> AnyKind for Erased<K> {
+    fn measures(&self) -> Vec<Measure> {
+        self.0.measures()
+    }
+
+    fn default_files(&self) -> &'static str {
+        self.0.default_files()
+    }
+
+    fn describe_format(&self) -> String {
+        self.0.describe_format()
+    }
+
+    fn load_gold(self: Arc<Self>, files: &Files) -> Result<Arc<dyn AnyGold>, Problems> {
+        Ok(Arc::new(Loaded { gold: self.0.load_gold(files)?, kind: self }))
+    }
+
+    fn formula(&self, measure: &str, columns: &Columns) -> Option<Formula> {
+        self.0.formula(measure, columns)
+    }
+
+    fn measure_units(&self, measure: &str, statistics: &Statistics, weights: Option<&[f64]>) -> Option<f64> {
+        self.0.measure_units(measure, statistics, weights)
+    }
+
+    fn details(&self, columns: &Columns, totals: &[f64]) -> Report {
+        self.0.details(columns, totals)
+    }
+}
+
+struct Loaded<K: Kind> {
+    kind: Arc<Erased<K>>,
+    gold: K::Gold,
+}
+
+impl<K: Kind> AnyGold for Loaded<K> {
+    fn units(&self) -> Vec<Unit> {
+        self.kind.0.units(&self.gold)
+    }
+
+    fn expected_files(&self) -> Vec<String> {
+        self.kind.0.expected_files(&self.gold)
+    }
+
+    fn read_prediction(self: Arc<Self>, files: &Files, findings: &mut Findings) -> Score {
+        let prediction = self.kind.0.read_prediction(&self.gold, files, findings);
+        Box::new(move || self.kind.0.score(&self.gold, &prediction))
+    }
+
+    fn score_itself(&self) -> Result<Statistics, Problems> {
+        self.kind.0.score_itself(&self.gold)
+    }
+
+    fn sample_prediction(&self) -> Files {
+        self.kind.0.sample_prediction(&self.gold)
+    }
+
+    fn check_inputs(&self, inputs: &Files) -> Problems {
+        self.kind.0.check_inputs(&self.gold, inputs)
+    }
+
+    fn revealed_by(&self, files: &Files) -> Vec<String> {
+        self.kind.0.revealed_by(&self.gold, files)
+    }
+}

@@ -1,0 +1,97 @@
+//! Parsed gold, and a prediction that was validated against it.
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use super::erased::{AnyGold, Score};
+use crate::problem::Findings;
+use crate::{Files, Problem, Problems, Statistics, Unit};
+
+/// Gold that was parsed once. A clone shares it.
+#[derive(Clone)]
+pub struct Gold {
+    parsed: Arc<dyn AnyGold>,
+    units: Arc<OnceLock<Vec<Unit>>>,
+}
+
+impl Gold {
+    pub(super) fn new(parsed: Arc<dyn AnyGold>) -> Self {
+        Self { parsed, units: Arc::default() }
+    }
+
+    /// In the order of the statistics' rows.
+    pub fn units(&self) -> &[Unit] {
+        self.units.get_or_init(|| self.parsed.units())
+    }
+
+    /// The names that a prediction's files must have.
+    pub fn expected_files(&self) -> Vec<String> {
+        self.parsed.expected_files()
+    }
+
+    /// Reads a prediction. No message depends on the gold's labels. With one expected file, a lone file of
+    /// any name is it.
+    pub fn validate(&self, prediction: &Files) -> Result<Prediction, Problems> {
+        if prediction.is_empty() {
+            let expected = self.expected_files();
+            let first = expected.first().map_or("", String::as_str);
+            return Err(Problem::new(match expected.len() {
+                0 | 1 => format!("there is no file to score; expected {first}"),
+                count => format!("there is no file to score; expected {count} files, such as {first}"),
+            })
+            .into());
+        }
+        let mut findings = Findings::default();
+        let score = self.parsed.clone().read_prediction(prediction, &mut findings);
+        findings.errors.into_result(Prediction { score, warnings: findings.warnings })
+    }
+
+    /// The best result that any prediction can reach.
+    pub fn score_itself(&self) -> Result<Statistics, Problems> {
+        self.parsed.score_itself()
+    }
+
+    /// A valid prediction, whose bytes are the same whatever the gold's labels are.
+    pub fn sample_prediction(&self) -> Files {
+        self.parsed.sample_prediction()
+    }
+
+    /// Where the participants' input files do not line up with this gold.
+    pub fn check_inputs(&self, inputs: &Files) -> Problems {
+        self.parsed.check_inputs(inputs)
+    }
+
+    /// The names of those files that carry this gold's answers, under any name and in any column.
+    pub fn revealed_by(&self, files: &Files) -> Vec<String> {
+        self.parsed.revealed_by(files)
+    }
+}
+
+/// Shows nothing of the labels, which must stay out of logs.
+impl fmt::Debug for Gold {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Gold").finish_non_exhaustive()
+    }
+}
+
+/// A valid prediction. Scoring it cannot fail.
+pub struct Prediction {
+    score: Score,
+    warnings: Problems,
+}
+
+impl Prediction {
+    pub fn warnings(&self) -> &Problems {
+        &self.warnings
+    }
+
+    pub fn score(&self) -> Statistics {
+        (self.score)()
+    }
+}
+
+impl fmt::Debug for Prediction {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Prediction").field("warnings", &self.warnings).finish_non_exhaustive()
+    }
+}

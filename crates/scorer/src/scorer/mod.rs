@@ -1,0 +1,141 @@
+//! A kind together with the settings that every kind shares.
+
+mod erased;
+mod gold;
+
+use std::fmt;
+use std::sync::Arc;
+
+use erased::AnyKind;
+pub(crate) use erased::{Build, build};
+use globset::{GlobBuilder, GlobMatcher};
+pub use gold::{Gold, Prediction};
+
+use crate::files::base_name;
+use crate::kinds::KINDS;
+use crate::settings::Settings;
+use crate::{
+    Columns, Files, Formula, Measure, Preset, Problem, Problems, Report, SettingsError, Statistics, presets,
+};
+
+/// A way to score one subtask. A clone shares it.
+#[derive(Clone)]
+pub struct Scorer(Arc<Configured>);
+
+struct Configured {
+    kind: Arc<dyn AnyKind>,
+    measures: Vec<Measure>,
+    files: GlobMatcher,
+    signature: String,
+}
+
+impl Scorer {
+    /// Reads a `preset`, or a `kind` and a `format`, and then options. Options replace the preset's values.
+    pub fn from_table(table: &toml::Table) -> Result<Scorer, SettingsError> {
+        let mut settings = Settings::new(with_preset(table)?);
+        settings.optional::<String>("preset")?;
+        if !table.contains_key("preset") && !table.contains_key("kind") {
+            let slip = crate::nearest("preset", table.keys().map(String::as_str));
+            let message = "a scorer needs a `preset`, or a `kind` and a `format`".to_owned();
+            return Err(SettingsError { key: slip.map(str::to_owned), message });
+        }
+        let kind = settings.choice("kind", KINDS)?(&mut settings)?;
+
+        let mut measures = kind.measures();
+        if let Some(primary) = settings.unsigned::<String>("primary")? {
+            let names = || measures.iter().map(|measure| measure.name.as_str());
+            let position = names().position(|name| name == primary);
+            let position =
+                position.ok_or_else(|| SettingsError::unknown_value("primary", &primary, names()))?;
+            measures[..=position].rotate_right(1);
+        }
+        settings.sign("primary", &measures[0].name);
+
+        let pattern = settings.unsigned("files")?.unwrap_or_else(|| kind.default_files().to_owned());
+        let glob = GlobBuilder::new(&pattern).case_insensitive(true).build();
+        let files =
+            glob.map_err(|error| SettingsError::new("files", format!("`files`: {error}")))?.compile_matcher();
+        Ok(Scorer(Arc::new(Configured { kind, measures, files, signature: settings.finish()? })))
+    }
+
+    pub fn presets() -> impl Iterator<Item = Preset> {
+        presets::all()
+    }
+
+    /// Every setting that changes a score, and the scorer's version.
+    pub fn signature(&self) -> &str {
+        &self.0.signature
+    }
+
+    /// Never empty. The first is primary.
+    pub fn measures(&self) -> &[Measure] {
+        &self.0.measures
+    }
+
+    /// The pattern behind [`reads`](Self::reads).
+    pub fn files(&self) -> &str {
+        self.0.files.glob().glob()
+    }
+
+    /// Whether the scorer takes this file of a folder or zip, when no subtask says which files to take.
+    pub fn reads(&self, file_name: &str) -> bool {
+        self.0.files.is_match(base_name(file_name)) || self.0.files.is_match(file_name)
+    }
+
+    /// Markdown that tells participants what to send.
+    pub fn describe_format(&self) -> String {
+        self.0.kind.describe_format()
+    }
+
+    /// Parses all of `files`, whatever their names.
+    pub fn load_gold(&self, files: &Files) -> Result<Gold, Problems> {
+        if files.is_empty() {
+            return Err(Problem::new(format!("there is no gold file; expected {}", self.files())).into());
+        }
+        self.0.kind.clone().load_gold(files).map(Gold::new)
+    }
+
+    /// Scores a weighted set of units. `None` is the whole set.
+    ///
+    /// # Panics
+    /// If there is not exactly one weight for each unit.
+    pub fn report(&self, statistics: &Statistics, weights: Option<&[f64]>) -> Report {
+        let totals = statistics.totals(weights);
+        let value = |measure: &Measure| {
+            if measure.whole_set_only {
+                return statistics.whole_set(&measure.name).filter(|_| weights.is_none());
+            }
+            match self.0.kind.formula(&measure.name, statistics.columns()) {
+                Some(formula) => formula(&totals),
+                None => self.0.kind.measure_units(&measure.name, statistics, weights),
+            }
+        };
+        let scores = self.measures().iter().map(|measure| (&measure.name, value(measure))).collect();
+        Report { scores, ..self.0.kind.details(statistics.columns(), &totals) }
+    }
+
+    /// One measure as a fast function of totals over `columns`, for resampling. `None` if the measure is
+    /// unknown, is whole-set only, or needs the units themselves.
+    pub fn formula(&self, measure: &str, columns: &Columns) -> Option<Formula> {
+        let measure = self.measures().iter().find(|known| known.name == measure && !known.whole_set_only)?;
+        self.0.kind.formula(&measure.name, columns)
+    }
+}
+
+fn with_preset(table: &toml::Table) -> Result<toml::Table, SettingsError> {
+    let Some(name) = table.get("preset") else { return Ok(table.clone()) };
+    if table.contains_key("kind") {
+        return Err(SettingsError::new("kind", "give a `preset` or a `kind`, not both"));
+    }
+    let name =
+        name.as_str().ok_or_else(|| SettingsError::new("preset", "`preset` must be a name in quotes"))?;
+    let mut merged = presets::table(name)?;
+    merged.extend(table.clone());
+    Ok(merged)
+}
+
+impl fmt::Debug for Scorer {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_tuple("Scorer").field(&self.signature()).finish()
+    }
+}

@@ -1,0 +1,3 @@
+//! Tests of the public API, with one module for each kind.
+
+mod support;
