@@ -18,6 +18,7 @@ mod report;
 mod scorer;
 mod settings;
 mod statistics;
+mod tallies;
 
 pub use files::Files;
 pub use kind::{Formula, Unit};
