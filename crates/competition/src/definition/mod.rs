@@ -1,0 +1,146 @@
+//! `competition.toml`, validated: every value here is one that the rules can use as it is.
+
+mod parse;
+mod pattern;
+mod phases;
+mod round;
+mod section;
+
+use std::collections::HashMap;
+
+use serde::Serialize;
+use tallyard_scorer::{Problem, Problems, Scorer};
+
+pub use pattern::FilePattern;
+pub use round::{Audience, Counts, Feedback, PublishGold, Quota, Round};
+
+use crate::Zone;
+
+/// The name of the definition in a competition folder.
+pub const DEFINITION_FILE: &str = "competition.toml";
+
+/// A competition's settings. Paths are normalized, and stay inside its folder.
+#[derive(Clone, Debug)]
+pub struct Definition {
+    pub slug: String,
+    pub title: String,
+    pub summary: Option<String>,
+    pub zone: Zone,
+    pub listing: Listing,
+    pub registration: Registration,
+    /// Mail domains, in lower case. An empty list allows all.
+    pub allowed_domains: Vec<String>,
+    pub blocked_domains: Vec<String>,
+    pub max_team_size: Option<u32>,
+    pub pages: Vec<String>,
+    pub terms: Option<String>,
+    /// The folder of downloads that belong to no round, such as training data.
+    pub public: Option<String>,
+    pub questions: Vec<Question>,
+    pub subtasks: Vec<Subtask>,
+    pub phases: Vec<Phase>,
+    lines: Lines,
+}
+
+/// Who can find a competition.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Listing {
+    Public,
+    Unlisted,
+    Draft,
+}
+
+/// How a team gets in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Registration {
+    Open,
+    Approval,
+    Invitation,
+}
+
+/// Something asked with each submission.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Question {
+    pub id: String,
+    pub label: String,
+    pub required: bool,
+    /// Whether answers are shown on the leaderboard.
+    pub public: bool,
+    /// Empty for free text.
+    pub choices: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Subtask {
+    pub id: String,
+    pub title: String,
+    pub files: FilePattern,
+    pub scorer: Scorer,
+    /// By phase id.
+    gold_folders: HashMap<String, String>,
+}
+
+impl Subtask {
+    /// Whether the two take their gold from one folder in every phase that has both.
+    pub(crate) fn shares_gold_folders_with(&self, other: &Self) -> bool {
+        self.gold_folders
+            .iter()
+            .all(|(phase, ours)| other.gold_folders.get(phase).is_none_or(|theirs| theirs == ours))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Phase {
+    pub id: String,
+    pub title: String,
+    /// In the order of the competition's subtasks.
+    pub rounds: Vec<Round>,
+}
+
+/// Where things were written, for faults that show only once the folder is read.
+#[derive(Clone, Debug, Default)]
+struct Lines {
+    by_path: HashMap<String, usize>,
+    /// By phase id, subtask id and key.
+    by_setting: HashMap<(String, String, &'static str), usize>,
+}
+
+impl Definition {
+    /// Reads the text of a `competition.toml`, or lists every mistake with its line.
+    pub fn parse(source: &str) -> Result<Self, Problems> {
+        parse::definition(source)
+    }
+
+    pub fn rounds(&self) -> impl Iterator<Item = &Round> + Clone {
+        self.phases.iter().flat_map(|phase| &phase.rounds)
+    }
+
+    pub fn round(&self, phase: &str, subtask: &str) -> Option<&Round> {
+        self.phase(phase)?.rounds.iter().find(|round| round.subtask == subtask)
+    }
+
+    pub fn phase(&self, id: &str) -> Option<&Phase> {
+        self.phases.iter().find(|phase| phase.id == id)
+    }
+
+    pub fn subtask(&self, id: &str) -> Option<&Subtask> {
+        self.subtasks.iter().find(|subtask| subtask.id == id)
+    }
+
+    /// A problem at the line that names a page, the terms or the public folder.
+    pub(crate) fn problem_at_path(&self, path: &str, message: String) -> Problem {
+        problem_at(self.lines.by_path.get(path).copied(), message)
+    }
+
+    /// A problem at the line that gives a round one of its settings.
+    pub(crate) fn problem_at_setting(&self, round: &Round, key: &'static str, message: String) -> Problem {
+        let setting = (round.phase.clone(), round.subtask.clone(), key);
+        problem_at(self.lines.by_setting.get(&setting).copied(), message)
+    }
+}
+
+fn problem_at(line: Option<usize>, message: String) -> Problem {
+    Problem { file: Some(DEFINITION_FILE.to_owned()), line, message }
+}

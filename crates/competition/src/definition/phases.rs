@@ -1,0 +1,158 @@
+//! From a `[[phases]]` table to its rounds.
+
+use super::parse::home_of;
+use super::section::{Field, Section};
+use super::{Audience, Counts, Feedback, Lines, Phase, PublishGold, Quota, Round};
+use crate::time::DayEdge;
+use crate::wording::{quoted, suggestion};
+use crate::{Window, Zone};
+
+/// What a phase sets for its rounds, and an override for one of them.
+pub(super) const ROUND_KEYS: [&str; 10] = [
+    "opens",
+    "closes",
+    "gold",
+    "inputs",
+    "quota",
+    "feedback",
+    "counts",
+    "leaderboard",
+    "release",
+    "publish_gold",
+];
+const FEEDBACKS: [(&str, Feedback); 2] = [("none", Feedback::None), ("full", Feedback::Full)];
+const COUNTS: [(&str, Counts); 3] =
+    [("last", Counts::Last), ("best", Counts::Best), ("chosen", Counts::Chosen)];
+const AUDIENCES: [(&str, Audience); 3] = [
+    ("public", Audience::Public),
+    ("participants", Audience::Participants),
+    ("organizers", Audience::Organizers),
+];
+
+pub(super) fn read(
+    id: Option<&str>,
+    table: Section,
+    all_subtasks: &[&str],
+    zone: &Zone,
+    lines: &mut Lines,
+) -> Option<Phase> {
+    let table = table.allow(&[&["id", "title", "subtasks", "overrides"], &ROUND_KEYS[..]].concat(), home_of);
+    let title = table.get("title").and_then(Field::string);
+    let subtasks = match table.get("subtasks") {
+        Some(field) => read_subtasks(field, all_subtasks),
+        None => all_subtasks.to_vec(),
+    };
+    let overrides = read_overrides(table, &subtasks);
+
+    let mut rounds = Vec::new();
+    for subtask in subtasks {
+        let own = overrides.iter().find(|(overridden, _)| *overridden == subtask).map(|(_, own)| *own);
+        let settings = Settings { phase: table, own };
+        let Some(round) = settings.read_round(id.unwrap_or_default(), subtask, zone) else { continue };
+        for key in ROUND_KEYS {
+            let line = settings.get(key).map_or(table.line, |field| field.line);
+            lines.by_setting.insert((round.phase.clone(), round.subtask.clone(), key), line);
+        }
+        rounds.push(round);
+    }
+    let id = id?.to_owned();
+    Some(Phase { title: title.unwrap_or_else(|| id.clone()), id, rounds })
+}
+
+fn read_subtasks<'a>(field: Field, all: &[&'a str]) -> Vec<&'a str> {
+    if field.list().is_empty() {
+        field.refuse::<()>("the list is empty; leave the key out for a phase with every subtask");
+    }
+    let read = |element: Field| {
+        let id = element.text()?;
+        let known = all.iter().copied().find(|known| *known == id);
+        known.or_else(|| {
+            element.refuse(format!("there is no subtask {}; {}", quoted(id), suggestion(id, all)))
+        })
+    };
+    let listed: Vec<&str> = field.list().into_iter().filter_map(read).collect();
+    all.iter().copied().filter(|id| listed.contains(id)).collect()
+}
+
+fn read_overrides<'a>(phase: Section<'a>, subtasks: &[&str]) -> Vec<(&'a str, Section<'a>)> {
+    const EXAMPLE: &str = "[phases.overrides.SUBTASK]";
+    let overrides = phase.get("overrides").and_then(|field| field.section(EXAMPLE));
+    let read = |field: Field<'a>| {
+        if !subtasks.contains(&field.key) {
+            return field
+                .refuse(format!("this phase has no such subtask; {}", suggestion(field.key, subtasks)));
+        }
+        Some((field.key, field.section(EXAMPLE)?.allow(&ROUND_KEYS, |_| None)))
+    };
+    overrides.into_iter().flat_map(Section::fields).filter_map(read).collect()
+}
+
+/// A phase's table as one subtask sees it.
+#[derive(Clone, Copy)]
+struct Settings<'a> {
+    phase: Section<'a>,
+    own: Option<Section<'a>>,
+}
+
+impl<'a> Settings<'a> {
+    fn get(self, key: &str) -> Option<Field<'a>> {
+        self.own.and_then(|own| own.get(key)).or_else(|| self.phase.get(key))
+    }
+
+    fn require(self, key: &str, example: &str) -> Option<Field<'a>> {
+        self.get(key).or_else(|| self.phase.require(key, example))
+    }
+
+    /// `false` stands for an absent key, so that an override can take a setting away.
+    fn optional(self, key: &str) -> Option<Field<'a>> {
+        self.get(key).filter(|field| field.as_flag() != Some(false))
+    }
+
+    fn read_round(self, phase: &str, subtask: &str, zone: &Zone) -> Option<Round> {
+        let window = self.read_window(zone);
+        let gold = self.require("gold", "\"gold/test\"").and_then(Field::path);
+        let feedback =
+            self.require("feedback", "\"none\" to hide scores until release, or \"full\" to show them");
+        let feedback = feedback.and_then(|field| field.choice(&FEEDBACKS));
+        let publish_gold = self.optional("publish_gold").and_then(|field| match field.as_flag() {
+            Some(_) => Some(PublishGold::Always),
+            None => field.time(zone, DayEdge::Start).map(PublishGold::At),
+        });
+        Some(Round {
+            phase: phase.to_owned(),
+            subtask: subtask.to_owned(),
+            inputs: self.optional("inputs").and_then(Field::path),
+            quota: self.optional("quota").and_then(read_quota).unwrap_or_default(),
+            counts: self.get("counts").and_then(|field| field.choice(&COUNTS)).unwrap_or(Counts::Last),
+            leaderboard: (self.get("leaderboard").and_then(|field| field.choice(&AUDIENCES)))
+                .unwrap_or(Audience::Public),
+            release: self.optional("release").and_then(|field| field.time(zone, DayEdge::Start)),
+            publish_gold: publish_gold.unwrap_or(PublishGold::Never),
+            // Last, so that everything above is checked even without them.
+            window: window?,
+            gold: gold?,
+            feedback: feedback?,
+        })
+    }
+
+    fn read_window(self, zone: &Zone) -> Option<Window> {
+        let closing =
+            self.optional("closes").and_then(|field| Some((field, field.time(zone, DayEdge::End)?)));
+        let opens = self.require("opens", "2027-03-01")?.time(zone, DayEdge::Start)?;
+        match closing {
+            Some((field, closes)) if closes <= opens => field.refuse(format!(
+                "the round would close at {}, which is not after it opens at {}; change one of the two",
+                zone.format(closes),
+                zone.format(opens),
+            )),
+            _ => Some(Window { opens, closes: closing.map(|(_, closes)| closes) }),
+        }
+    }
+}
+
+fn read_quota(field: Field) -> Option<Quota> {
+    let table =
+        field.section("{ total = 5, per_day = 2 }")?.allow(&["total", "per_day", "per_week"], |_| None);
+    let limit = |key| table.get(key).and_then(Field::positive);
+    Some(Quota { total: limit("total"), per_day: limit("per_day"), per_week: limit("per_week") })
+}

@@ -1,0 +1,65 @@
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::Window;
+
+/// One subtask in one phase, with the phase's overrides applied.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Round {
+    pub phase: String,
+    pub subtask: String,
+    pub window: Window,
+    /// A folder, or a single file.
+    pub gold: String,
+    pub inputs: Option<String>,
+    pub quota: Quota,
+    pub feedback: Feedback,
+    pub counts: Counts,
+    pub leaderboard: Audience,
+    /// When scores are released without an organizer's act.
+    pub release: Option<Timestamp>,
+    pub publish_gold: PublishGold,
+}
+
+/// How many entries a team may make. `None` is no limit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Quota {
+    pub total: Option<u32>,
+    pub per_day: Option<u32>,
+    pub per_week: Option<u32>,
+}
+
+/// What a team learns of its entries before release.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Feedback {
+    None,
+    Full,
+}
+
+/// Which of a team's entries is ranked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Counts {
+    Last,
+    Best,
+    Chosen,
+}
+
+/// Who may see a leaderboard.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Audience {
+    Public,
+    Participants,
+    Organizers,
+}
+
+/// When the gold stops being a secret.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum PublishGold {
+    Never,
+    At(Timestamp),
+    Always,
+}

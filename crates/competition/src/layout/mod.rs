@@ -1,0 +1,36 @@
+//! Which of the files that someone sent answer which gold, however they were folded into a zip.
+
+mod routing;
+mod search;
+
+use tallyard_scorer::{Files, Gold, Scorer};
+
+pub use routing::{Routing, Target, route};
+
+use crate::paths;
+
+/// The gold among the files of a folder or zip: a lone file, or else those that the scorer reads.
+pub fn gold_for(scorer: &Scorer, files: &Files) -> Files {
+    if files.len() == 1 {
+        return paths::unwrapped(files);
+    }
+    paths::unwrapped(&files.filter(|path| scorer.reads(path) && !paths::is_note(path)))
+}
+
+/// The prediction among the files of a folder or zip. Where there is none, or more than one, the
+/// scorer gets the files as they are, and says what it misses.
+pub fn prediction_for(scorer: &Scorer, gold: &Gold, files: &Files) -> Files {
+    let expected = gold.expected_files();
+    let paths: Vec<&str> = files.names().collect();
+    let Ok(mut found) = search::by_name(files, &paths, &expected) else { return files.clone() };
+    if expected.len() > 1 {
+        let strays = search::strays(&found, &paths);
+        let read = strays.into_iter().filter(|(name, _)| scorer.reads(name));
+        found.extend(read.map(|(name, path)| (name.to_owned(), path)));
+    } else if found.is_empty()
+        && let Ok(Some(path)) = search::lone_file(scorer, &paths)
+    {
+        found.insert(paths::base_name(path).to_owned(), path);
+    }
+    if found.is_empty() { files.clone() } else { search::gather(files, &found) }
+}

@@ -1,0 +1,222 @@
+//! One upload, divided among the subtasks of a phase.
+//!
+//! Evidence counts in this order: the gold's own file names; a folder or file named after the
+//! subtask, or its `files` pattern; and being the only subtask that the file could be for.
+
+use std::collections::{HashMap, HashSet};
+
+use tallyard_scorer::{Files, Gold, Problem, Problems};
+
+use super::search::{self, Found, Rivals};
+use crate::wording::{quoted, some_of, suggestion};
+use crate::{Subtask, paths};
+
+/// A subtask that an upload may be for, with its gold in the phase.
+#[derive(Clone, Copy)]
+pub struct Target<'a> {
+    pub subtask: &'a Subtask,
+    pub gold: &'a Gold,
+}
+
+/// What an upload holds. With any problem, the upload is to be refused whole.
+#[derive(Debug, Default)]
+pub struct Routing {
+    /// Each subtask's id, and its files under the gold's names. A single file keeps its own
+    /// extension where that tells the scorer its format.
+    pub parts: Vec<(String, Files)>,
+    /// The files that are in no part.
+    pub ignored: Vec<String>,
+    pub problems: Problems,
+}
+
+/// Divides an upload among the targets, or takes from it just the subtask named by `only`.
+pub fn route(upload: &Files, targets: &[Target], only: Option<&str>) -> Routing {
+    let mut routing = Routing::default();
+    let ids: Vec<&str> = targets.iter().map(|target| target.subtask.id.as_str()).collect();
+    if let Some(only) = only.filter(|only| !ids.contains(only)) {
+        let message = format!("this phase has no subtask {}; {}", quoted(only), suggestion(only, &ids));
+        routing.problems.push(Problem::new(message));
+        return routing;
+    }
+
+    let sent: Vec<&str> = upload.names().collect();
+    let mut claims = claim_by_name(upload, &sent, targets);
+    let unclaimed = without_claimed(&sent, &claims);
+    claim_by_hint(&mut claims, &unclaimed, only);
+    let unclaimed = without_claimed(&sent, &claims);
+    claims.retain(|claim| only.is_none_or(|only| only == claim.subtask.id));
+    claim_by_elimination(&mut claims, &unclaimed);
+
+    routing.problems =
+        claims.iter().filter_map(|claim| claim.fault.clone()).chain(contested(&claims)).collect();
+    if routing.problems.is_empty() && claims.iter().all(Claim::is_empty) {
+        routing.problems = nothing_matches(&claims, &sent);
+    }
+    routing.ignored = without_claimed(&sent, &claims).into_iter().map(str::to_owned).collect();
+    routing.parts = (claims.iter().filter(|claim| !claim.found.is_empty()))
+        .map(|claim| (claim.subtask.id.clone(), search::gather(upload, &claim.found)))
+        .collect();
+    routing
+}
+
+/// What one subtask takes from the upload.
+struct Claim<'a> {
+    subtask: &'a Subtask,
+    expected: Vec<String>,
+    found: Found<'a>,
+    fault: Option<Problem>,
+}
+
+impl<'a> Claim<'a> {
+    fn is_empty(&self) -> bool {
+        self.found.is_empty() && self.fault.is_none()
+    }
+
+    fn is_single(&self) -> bool {
+        self.expected.len() == 1
+    }
+
+    /// Whether the file, or a folder above it, is named after the subtask.
+    fn is_named_in(&self, path: &str) -> bool {
+        let mut parts = paths::folder_of(path).split('/').chain([paths::stem(path)]);
+        parts.any(|part| part.eq_ignore_ascii_case(&self.subtask.id))
+    }
+
+    fn fits_pattern(&self, path: &str) -> bool {
+        paths::folders_above(path).any(|folder| self.subtask.files.matches(&path[folder.len()..]))
+    }
+
+    fn refuse_rivals(&mut self, Rivals(rivals): Rivals) {
+        self.fault = Some(Problem::new(format!(
+            "subtask {}: more than one file could be the prediction ({}); send only the one that should count",
+            quoted(&self.subtask.id),
+            some_of(rivals),
+        )));
+    }
+
+    fn take_lone_file(&mut self, candidates: &[&'a str]) {
+        match search::lone_file(&self.subtask.scorer, candidates) {
+            Ok(None) => {}
+            Ok(Some(path)) => {
+                let name = &self.expected[0];
+                let own_format =
+                    format!("{}{}.{}", paths::folder_of(name), paths::stem(name), paths::extension(path));
+                let is_read = !paths::extension(path).is_empty() && self.subtask.scorer.reads(&own_format);
+                self.found.insert(if is_read { own_format } else { name.clone() }, path);
+            }
+            Err(rivals) => self.refuse_rivals(rivals),
+        }
+    }
+
+    fn expectation(&self) -> String {
+        format!("subtask {} expects {}", quoted(&self.subtask.id), some_of(&self.expected))
+    }
+}
+
+fn claim_by_name<'a>(upload: &Files, sent: &[&'a str], targets: &[Target<'a>]) -> Vec<Claim<'a>> {
+    let mut claims: Vec<Claim> = (targets.iter())
+        .map(|Target { subtask, gold }| Claim {
+            subtask,
+            expected: gold.expected_files(),
+            found: Found::new(),
+            fault: None,
+        })
+        .collect();
+    // A folder named after a subtask reserves the files that could be that subtask's, and no others:
+    // it may also be a mere wrapper around everything.
+    let owners: Vec<Vec<usize>> = (sent.iter())
+        .map(|path| {
+            let owns = |claim: &Claim| claim.is_named_in(path) && claim.fits_pattern(path);
+            (0..claims.len()).filter(|&position| owns(&claims[position])).collect()
+        })
+        .collect();
+    for (position, claim) in claims.iter_mut().enumerate() {
+        let open: Vec<&str> = (sent.iter().zip(&owners))
+            .filter(|(_, owners)| owners.is_empty() || owners.contains(&position))
+            .map(|(path, _)| *path)
+            .collect();
+        match search::by_name(upload, &open, &claim.expected) {
+            Ok(found) => claim.found = found,
+            Err(rivals) => claim.refuse_rivals(rivals),
+        }
+    }
+    claims
+}
+
+fn claim_by_hint<'a>(claims: &mut [Claim<'a>], unclaimed: &[&'a str], only: Option<&str>) {
+    let mut hinted = vec![Vec::new(); claims.len()];
+    for &path in unclaimed.iter().filter(|path| !paths::is_note(path)) {
+        let those = |test: &dyn Fn(&Claim) -> bool| -> Vec<usize> {
+            (0..claims.len()).filter(|&position| test(&claims[position])).collect()
+        };
+        let (named, fitting) =
+            (those(&|claim| claim.is_named_in(path)), those(&|claim| claim.fits_pattern(path)));
+        let is_wanted = |owner: usize| only.is_none_or(|only| only == claims[owner].subtask.id);
+        match (&named[..], &fitting[..]) {
+            (_, &[owner]) if is_wanted(owner) && claims[owner].subtask.files.is_stated() => {
+                hinted[owner].push(path)
+            }
+            (&[owner], _) => hinted[owner].push(path),
+            (_, &[owner]) if is_wanted(owner) => hinted[owner].push(path),
+            _ => {}
+        }
+    }
+    for (claim, hinted) in claims.iter_mut().zip(hinted) {
+        match (claim.is_empty(), claim.is_single()) {
+            (true, true) => claim.take_lone_file(&hinted),
+            (true, false) if !hinted.is_empty() => {
+                claim.fault =
+                    Some(Problem::new(format!("{}, but found {}", claim.expectation(), some_of(hinted))));
+            }
+            (false, false) => {
+                let strays = search::strays(&claim.found, &hinted);
+                claim.found.extend(strays.into_iter().map(|(name, path)| (name.to_owned(), path)));
+            }
+            _ => {}
+        }
+    }
+}
+
+fn claim_by_elimination<'a>(claims: &mut [Claim<'a>], unclaimed: &[&'a str]) {
+    if !claims.iter().all(Claim::is_empty) {
+        return;
+    }
+    let mut singles = claims.iter_mut().filter(|claim| claim.is_single());
+    if let (Some(claim), None) = (singles.next(), singles.next()) {
+        claim.take_lone_file(unclaimed);
+    }
+}
+
+fn without_claimed<'a>(sent: &[&'a str], claims: &[Claim]) -> Vec<&'a str> {
+    let claimed: HashSet<&str> = claims.iter().flat_map(|claim| claim.found.values().copied()).collect();
+    sent.iter().copied().filter(|path| !claimed.contains(path)).collect()
+}
+
+/// A file may answer two subtasks only if they score it against the very same gold file.
+fn contested(claims: &[Claim]) -> Option<Problem> {
+    let mut owners: HashMap<&str, &Subtask> = HashMap::new();
+    for claim in claims {
+        for path in claim.found.values() {
+            let first = *owners.entry(path).or_insert(claim.subtask);
+            if !first.shares_gold_folders_with(claim.subtask) {
+                return Some(Problem::new(format!(
+                    "{} could be for subtask {} or {}; {SAY_WHICH}",
+                    quoted(path),
+                    quoted(&first.id),
+                    quoted(&claim.subtask.id),
+                )));
+            }
+        }
+    }
+    None
+}
+
+const SAY_WHICH: &str =
+    "choose the subtask when you submit, or put each subtask's files in a folder named after it";
+
+fn nothing_matches(claims: &[Claim], sent: &[&str]) -> Problems {
+    let is_ambiguous = claims.iter().filter(|claim| claim.is_single()).count() > 1;
+    let advice = if is_ambiguous { format!("; use the names below, or {SAY_WHICH}") } else { String::new() };
+    let found = format!("no file has a name that is expected here: found {}{advice}", some_of(sent));
+    std::iter::once(found).chain(claims.iter().map(Claim::expectation)).map(Problem::new).collect()
+}
