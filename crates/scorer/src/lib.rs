@@ -15,6 +15,7 @@ mod pairing;
 mod presets;
 mod problem;
 mod report;
+mod revelation;
 mod scorer;
 mod settings;
 mod statistics;

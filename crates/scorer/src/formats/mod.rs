@@ -1,3 +1,4 @@
 //! Readers: bytes in, rows or annotations out. They know nothing of matching or measures.
 
 pub(crate) mod plain;
+pub(crate) mod table;

@@ -33,3 +33,25 @@ pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
         Some((number, line))
     })
 }
+
+/// Turns rising byte offsets into line numbers, reading the text once.
+pub(crate) struct LineCounter<'a> {
+    text: &'a [u8],
+    offset: usize,
+    line: usize,
+}
+
+impl<'a> LineCounter<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text: text.as_bytes(), offset: 0, line: 1 }
+    }
+
+    pub fn line_at(&mut self, offset: usize) -> usize {
+        let end = offset.clamp(self.offset, self.text.len());
+        let ends_line = |&at: &usize| self.text[at] == b'\n' || self.text.get(at + 1) != Some(&b'\n');
+        let endings = memchr::memchr2_iter(b'\n', b'\r', &self.text[self.offset..end]);
+        self.line += endings.map(|at| self.offset + at).filter(ends_line).count();
+        self.offset = end;
+        self.line
+    }
+}

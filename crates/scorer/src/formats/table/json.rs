@@ -1,0 +1,119 @@
+//! A JSON list of objects, or JSON Lines. Objects are read one at a time, so each has its line.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+
+use super::header::locate;
+use super::{Json, Row, Sink, Source};
+use crate::Problem;
+use crate::formats::plain::LineCounter;
+
+pub(super) fn read(file: &str, text: &str, wanted: &[&str], sink: Sink<'_>) -> Result<(), Problem> {
+    let mut lines = LineCounter::new(text);
+    let mut line_of = |rest: &str| lines.line_at(text.len() - rest.len());
+    let mut positions = vec![0; wanted.len()];
+    let list = text.trim_start().strip_prefix('[');
+    let mut rest = list.unwrap_or(text).trim_start();
+    while !(rest.is_empty() || (list.is_some() && rest.starts_with(']'))) {
+        let line = line_of(rest);
+        let mut values = serde_json::Deserializer::from_str(rest).into_iter::<Json<'_>>();
+        let value =
+            values.next().unwrap_or(Ok(Json::Null)).map_err(|error| syntax_problem(file, line, &error))?;
+        sink(row(line, &value, wanted, &mut positions).map_err(|message| Problem::at(file, line, message)));
+        rest = rest[values.byte_offset()..].trim_start();
+        rest = rest.strip_prefix(',').unwrap_or(rest).trim_start();
+    }
+    match rest.strip_prefix(']').map(str::trim_start) {
+        None if list.is_some() => {
+            Err(Problem::at(file, line_of(rest), "the list is not closed; is the file cut short?"))
+        }
+        Some(after) if !after.is_empty() => {
+            Err(Problem::at(file, line_of(after), "expected nothing after the list"))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn row<'a>(
+    line: usize,
+    value: &'a Json<'a>,
+    wanted: &[&str],
+    positions: &'a mut [usize],
+) -> Result<Row<'a>, String> {
+    let expected = || format!("expected an object with `{}`", wanted.join("` and `"));
+    let Json::Object(fields) = value else { return Err(expected()) };
+    for (position, wanted) in positions.iter_mut().zip(wanted) {
+        let names = fields.iter().map(|(name, _)| name.as_ref());
+        *position = locate(names, wanted).map_err(|cause| format!("{}, but {cause}", expected()))?;
+    }
+    Ok(Row { line, source: Source::Object(fields), positions })
+}
+
+/// The error's own position counts from the start of the object, which is at `line`.
+fn syntax_problem(file: &str, line: usize, error: &serde_json::Error) -> Problem {
+    let message = error.to_string();
+    let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
+    Problem::at(file, line, format!("the value that starts here is not valid JSON: {cause}"))
+}
+
+impl<'de> Deserialize<'de> for Json<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(JsonVisitor)
+    }
+}
+
+struct JsonVisitor;
+
+fn written<'a, E>(value: impl ToString) -> Result<Json<'a>, E> {
+    Ok(Json::Text(Cow::Owned(value.to_string())))
+}
+
+impl<'de> Visitor<'de> for JsonVisitor {
+    type Value = Json<'de>;
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("a JSON value")
+    }
+
+    fn visit_unit<E>(self) -> Result<Json<'de>, E> {
+        Ok(Json::Null)
+    }
+
+    fn visit_bool<E>(self, value: bool) -> Result<Json<'de>, E> {
+        written(value)
+    }
+
+    fn visit_i64<E>(self, value: i64) -> Result<Json<'de>, E> {
+        written(value)
+    }
+
+    fn visit_u64<E>(self, value: u64) -> Result<Json<'de>, E> {
+        written(value)
+    }
+
+    fn visit_f64<E>(self, value: f64) -> Result<Json<'de>, E> {
+        written(value)
+    }
+
+    fn visit_str<E>(self, value: &str) -> Result<Json<'de>, E> {
+        written(value)
+    }
+
+    fn visit_borrowed_str<E>(self, value: &'de str) -> Result<Json<'de>, E> {
+        Ok(Json::Text(Cow::Borrowed(value)))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Json<'de>, A::Error> {
+        std::iter::from_fn(|| list.next_element().transpose()).collect::<Result<_, _>>().map(Json::List)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<Json<'de>, A::Error> {
+        let mut fields = Vec::new();
+        while let Some((Json::Text(name), value)) = object.next_entry()? {
+            fields.push((name, value));
+        }
+        Ok(Json::Object(fields))
+    }
+}
