@@ -10,6 +10,12 @@ macro_rules! presets {
 #[rustfmt::skip]
 const PRESETS: &[(&str, &str)] = presets![
     // Labels and numbers
+    "classification",
+    "multilabel",
+    "regression",
+    "defteval-1",
+    "defteval-2",
+    "defteval-3",
 
     // Spans
 

@@ -1,4 +1,5 @@
 //! Readers: bytes in, rows or annotations out. They know nothing of matching or measures.
 
 pub(crate) mod plain;
+pub(crate) mod rows;
 pub(crate) mod table;

@@ -10,6 +10,7 @@ use crate::settings::Settings;
 use crate::{Files, Problem, Problems, SettingsError, Unit};
 
 /// The names of the two columns.
+#[derive(Clone)]
 pub(crate) struct KeyedTable {
     id: String,
     value: String,

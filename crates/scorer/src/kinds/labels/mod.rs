@@ -1,0 +1,12 @@
+//! Kinds whose answers are labels, and whose measures are averages of each label's precision and recall.
+
+mod classification;
+mod measures;
+mod multilabel;
+mod relations;
+mod scheme;
+mod tallies;
+
+pub(super) use classification::Classification;
+pub(super) use multilabel::Multilabel;
+pub(super) use relations::Relations;

@@ -1,0 +1,173 @@
+//! A set of labels for each item of a table.
+
+use super::measures;
+use super::scheme::{Label, Scheme, Vocabulary};
+use super::tallies::{self, Tallies};
+use crate::formats::table::{Cell, Items, KeyedTable, TABLE_FILES};
+use crate::fractions::ratio;
+use crate::kind::Kind;
+use crate::problem::Findings;
+use crate::revelation::most_common;
+use crate::settings::Settings;
+use crate::{Columns, Files, Formula, Measure, Problems, Report, SettingsError, Statistics, Unit};
+
+const ITEMS: &str = "items";
+const EXACT: &str = "exact";
+
+pub(crate) struct Multilabel {
+    table: KeyedTable,
+    scheme: Scheme,
+    separators: Vec<char>,
+}
+
+pub(crate) struct Gold {
+    items: Items,
+    answers: Answers,
+}
+
+/// The sorted scored labels of each of the gold's items.
+pub(crate) struct Answers {
+    vocabulary: Vocabulary,
+    sets: Vec<Vec<Label>>,
+}
+
+impl Multilabel {
+    /// A JSON list, or text such as `a;b` or `['a', 'b']`, which is how data frames save a list.
+    fn read_set(
+        &self,
+        cell: Cell<'_>,
+        unscored: Option<Label>,
+        mut read: impl FnMut(&str) -> Result<Label, String>,
+    ) -> Result<Vec<Label>, String> {
+        let mut set: Vec<Label> = match cell.list() {
+            Some(members) => members.map(|member| read(member.text()?)).collect::<Result<_, _>>()?,
+            None => {
+                let text = cell.text()?;
+                let (text, separators, quotes) =
+                    match text.strip_prefix('[').and_then(|list| list.strip_suffix(']')) {
+                        Some(list) => (list, &[','][..], &['\'', '"'][..]),
+                        None => (text, &self.separators[..], &[][..]),
+                    };
+                let names = text.split(separators).map(|name| name.trim().trim_matches(quotes));
+                names.filter(|name| !name.is_empty()).map(read).collect::<Result<_, _>>()?
+            }
+        };
+        set.retain(|&label| Some(label) != unscored);
+        set.sort_unstable();
+        set.dedup();
+        Ok(set)
+    }
+
+    fn reader<'a>(
+        &'a self,
+        vocabulary: &'a mut Vocabulary,
+    ) -> impl FnMut(Cell<'_>) -> Result<Vec<Label>, String> + 'a {
+        |cell| self.read_set(cell, vocabulary.unscored, |text| self.scheme.read(vocabulary, text))
+    }
+}
+
+impl Kind for Multilabel {
+    type Gold = Gold;
+    type Prediction = Answers;
+
+    fn from_settings(settings: &mut Settings) -> Result<Self, SettingsError> {
+        let table = KeyedTable::from_settings(settings, "label_column", "label")?;
+        let separators: Vec<char> = settings.get("separators", ",;|".to_owned())?.chars().collect();
+        if separators.is_empty() {
+            return Err(SettingsError::new("separators", "`separators` needs at least one character"));
+        }
+        Ok(Self { table, separators, scheme: Scheme::from_settings(settings)? })
+    }
+
+    fn measures(&self) -> Vec<Measure> {
+        let accuracy =
+            Measure::new("accuracy", "The share of items whose whole set of labels is right", "Undefined")
+                .agrees_with("scikit-learn `accuracy_score`");
+        measures::leading(&self.scheme).into_iter().chain([accuracy]).chain(measures::trailing()).collect()
+    }
+
+    fn default_files(&self) -> &'static str {
+        TABLE_FILES
+    }
+
+    fn describe_format(&self) -> String {
+        let value = format!(
+            "its labels, as a JSON list or separated by `{}`; it is empty if there are none",
+            self.separators[0]
+        );
+        self.table.describe(&value) + &self.scheme.describe()
+    }
+
+    fn load_gold(&self, files: &Files) -> Result<Gold, Problems> {
+        let mut vocabulary = self.scheme.vocabulary();
+        let (items, sets) = self.table.load_gold(files, self.reader(&mut vocabulary))?;
+        self.scheme.check_gold(&vocabulary)?;
+        Ok(Gold { items, answers: Answers { vocabulary, sets } })
+    }
+
+    fn units(&self, gold: &Gold) -> Vec<Unit> {
+        gold.items.units()
+    }
+
+    fn expected_files(&self, gold: &Gold) -> Vec<String> {
+        gold.items.file_names()
+    }
+
+    fn read_prediction(&self, gold: &Gold, files: &Files, findings: &mut Findings) -> Answers {
+        let mut vocabulary = gold.answers.vocabulary.clone();
+        let sets = self.table.align(&gold.items, files, findings, self.reader(&mut vocabulary));
+        Answers { vocabulary, sets }
+    }
+
+    fn score(&self, gold: &Gold, prediction: &Answers) -> Statistics {
+        let mut tallies = Tallies::new(&self.scheme, &prediction.vocabulary);
+        let [items, exact] = [ITEMS, EXACT].map(|tally| tallies.builder.column("", tally));
+        for (gold, predicted) in gold.answers.sets.iter().zip(&prediction.sets) {
+            tallies.add_sets(gold, predicted, |label| label);
+            tallies.builder.add(items, 1.0);
+            tallies.builder.add(exact, f64::from(gold == predicted));
+            tallies.builder.end_unit();
+        }
+        tallies.builder.finish()
+    }
+
+    fn score_itself(&self, gold: &Gold) -> Result<Statistics, Problems> {
+        Ok(self.score(gold, &gold.answers))
+    }
+
+    fn sample_prediction(&self, gold: &Gold) -> Files {
+        self.table.sample(&gold.items, "")
+    }
+
+    fn check_inputs(&self, gold: &Gold, inputs: &Files) -> Problems {
+        self.table.check_inputs(&gold.items, inputs)
+    }
+
+    fn revealed_by(&self, gold: &Gold, files: &Files) -> Vec<String> {
+        let Answers { vocabulary, sets } = &gold.answers;
+        let common = most_common(sets);
+        let is_answer = |item: usize, cell: Cell<'_>| {
+            let known = |text: &str| vocabulary.find_label(text).ok_or_else(String::new);
+            self.read_set(cell, vocabulary.unscored, known).is_ok_and(|set| set == sets[item])
+        };
+        // An empty cell matches an item without labels, so a blank column must not count as knowing those.
+        self.table.revealed_by(
+            &gold.items,
+            files,
+            |item| sets[item].is_empty() || Some(&sets[item]) == common,
+            is_answer,
+        )
+    }
+
+    fn formula(&self, measure: &str, columns: &Columns) -> Option<Formula> {
+        if measure != "accuracy" {
+            return measures::formula(&self.scheme, measure, columns);
+        }
+        let [items, exact] = [ITEMS, EXACT].map(|tally| columns.find("", tally));
+        Some(Box::new(move |totals| ratio(exact.of(totals), items.of(totals))))
+    }
+
+    fn details(&self, columns: &Columns, totals: &[f64]) -> Report {
+        Report { tables: vec![tallies::table(&self.scheme, columns, totals)], ..Report::default() }
+    }
+}

@@ -1,0 +1,155 @@
+//! A number for each item of a table.
+
+mod correlation;
+
+use crate::formats::table::{Cell, Items, KeyedTable, TABLE_FILES};
+use crate::fractions::ratio;
+use crate::kind::Kind;
+use crate::problem::Findings;
+use crate::revelation::most_common;
+use crate::settings::Settings;
+use crate::statistics::StatisticsBuilder;
+use crate::{Columns, Files, Formula, Measure, Problem, Problems, SettingsError, Statistics, Unit};
+
+const ITEMS: &str = "items";
+const GOLD: &str = "gold";
+const PREDICTED: &str = "predicted";
+const ABSOLUTE_ERROR: &str = "absolute error";
+const SQUARED_ERROR: &str = "squared error";
+
+/// Sums of squares stay finite below this.
+const LARGEST: f64 = 1e100;
+
+pub(crate) struct Regression {
+    table: KeyedTable,
+}
+
+pub(crate) struct Gold {
+    items: Items,
+    values: Vec<f64>,
+}
+
+fn read_number(cell: Cell<'_>) -> Result<f64, String> {
+    let number = cell.number()?;
+    if number.abs() > LARGEST {
+        return Err(format!("{number:e} is too large; the limit is {LARGEST:e}"));
+    }
+    Ok(number)
+}
+
+impl Kind for Regression {
+    type Gold = Gold;
+    type Prediction = Vec<f64>;
+
+    fn from_settings(settings: &mut Settings) -> Result<Self, SettingsError> {
+        Ok(Self { table: KeyedTable::from_settings(settings, "score_column", "score")? })
+    }
+
+    fn measures(&self) -> Vec<Measure> {
+        let constant = "Undefined if either side is constant";
+        vec![
+            Measure::new("spearman", "`pearson` of the ranks; equal values share their mean rank", constant)
+                .agrees_with("SciPy `spearmanr`"),
+            Measure::new(
+                "pearson",
+                "The covariance divided by the product of the standard deviations",
+                constant,
+            )
+            .agrees_with("SciPy `pearsonr`"),
+            Measure::new("rmse", "The square root of the mean squared error", "Undefined")
+                .agrees_with("scikit-learn `root_mean_squared_error`")
+                .lower_is_better(),
+            Measure::new("mae", "The mean absolute error", "Undefined")
+                .agrees_with("scikit-learn `mean_absolute_error`")
+                .lower_is_better(),
+        ]
+    }
+
+    fn default_files(&self) -> &'static str {
+        TABLE_FILES
+    }
+
+    fn describe_format(&self) -> String {
+        self.table.describe("a number, written without thousands separators")
+    }
+
+    fn load_gold(&self, files: &Files) -> Result<Gold, Problems> {
+        let (items, values) = self.table.load_gold(files, read_number)?;
+        Ok(Gold { items, values })
+    }
+
+    fn units(&self, gold: &Gold) -> Vec<Unit> {
+        gold.items.units()
+    }
+
+    fn expected_files(&self, gold: &Gold) -> Vec<String> {
+        gold.items.file_names()
+    }
+
+    fn read_prediction(&self, gold: &Gold, files: &Files, findings: &mut Findings) -> Vec<f64> {
+        let values = self.table.align(&gold.items, files, findings, read_number);
+        if values.iter().all(|&value| value == values[0]) {
+            findings
+                .warnings
+                .push(Problem::new("every item has the same score, so the correlations are undefined"));
+        }
+        values
+    }
+
+    fn score(&self, gold: &Gold, prediction: &Vec<f64>) -> Statistics {
+        let mut builder = StatisticsBuilder::default();
+        let columns =
+            [ITEMS, GOLD, PREDICTED, ABSOLUTE_ERROR, SQUARED_ERROR].map(|tally| builder.column("", tally));
+        for (&gold, &predicted) in gold.values.iter().zip(prediction) {
+            let error = predicted - gold;
+            for (column, value) in columns.into_iter().zip([1.0, gold, predicted, error.abs(), error * error])
+            {
+                builder.add(column, value);
+            }
+            builder.end_unit();
+        }
+        builder.finish()
+    }
+
+    fn score_itself(&self, gold: &Gold) -> Result<Statistics, Problems> {
+        Ok(self.score(gold, &gold.values))
+    }
+
+    fn sample_prediction(&self, gold: &Gold) -> Files {
+        self.table.sample(&gold.items, "0")
+    }
+
+    fn check_inputs(&self, gold: &Gold, inputs: &Files) -> Problems {
+        self.table.check_inputs(&gold.items, inputs)
+    }
+
+    fn revealed_by(&self, gold: &Gold, files: &Files) -> Vec<String> {
+        let common = most_common(gold.values.iter().map(|value| value.to_bits())).map(f64::from_bits);
+        let is_answer = |item: usize, cell: Cell<'_>| cell.number() == Ok(gold.values[item]);
+        self.table.revealed_by(&gold.items, files, |item| Some(gold.values[item]) == common, is_answer)
+    }
+
+    fn formula(&self, measure: &str, columns: &Columns) -> Option<Formula> {
+        let [items, absolute, squared] =
+            [ITEMS, ABSOLUTE_ERROR, SQUARED_ERROR].map(|tally| columns.find("", tally));
+        match measure {
+            "rmse" => {
+                Some(Box::new(move |totals| ratio(squared.of(totals), items.of(totals)).map(f64::sqrt)))
+            }
+            "mae" => Some(Box::new(move |totals| ratio(absolute.of(totals), items.of(totals)))),
+            _ => None,
+        }
+    }
+
+    /// Pearson's correlation comes this way too: from sums of squares it would cancel to noise.
+    fn measure_units(&self, measure: &str, statistics: &Statistics, weights: Option<&[f64]>) -> Option<f64> {
+        let weight = |unit: usize| weights.map_or(1.0, |weights| weights[unit]);
+        let units = || (0..statistics.unit_count()).filter(|&unit| weight(unit) > 0.0);
+        let [gold, predicted] = [GOLD, PREDICTED].map(|tally| {
+            let column = statistics.columns().find("", tally);
+            units().map(|unit| statistics.value(unit, column)).collect::<Vec<_>>()
+        });
+        let correlate = if measure == "spearman" { correlation::spearman } else { correlation::pearson };
+        correlate(&gold, &predicted, &units().map(weight).collect::<Vec<_>>())
+    }
+}
