@@ -23,6 +23,7 @@ mod tallies;
 
 pub use files::Files;
 pub use kind::{Formula, Unit};
+pub use kinds::text::{RougeOptions, RougeScore, RougeTokenizer, RougeVariant, rouge};
 pub use measure::Measure;
 pub use presets::Preset;
 pub use problem::{Problem, Problems};

@@ -22,6 +22,13 @@ const PRESETS: &[(&str, &str)] = presets![
     // Templates
 
     // Senses, text and rankings
+    "wsd-keys",
+    "poleval-wsd",
+    "ccl",
+    "rouge",
+    "bleu",
+    "chrf",
+    "ranking",
 
 ];
 

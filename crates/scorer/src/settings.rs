@@ -112,6 +112,16 @@ impl Settings {
         chosen.ok_or_else(|| SettingsError::unknown_value(key, &name, choices.iter().map(|&(name, _)| name)))
     }
 
+    /// The `measures` setting of a kind whose measures can be chosen: at least one, and none twice.
+    pub fn measure_names(&mut self, default: &[&str]) -> Result<Vec<String>, SettingsError> {
+        let names: Vec<String> =
+            self.get("measures", default.iter().map(|&name| name.to_owned()).collect())?;
+        if names.is_empty() || names.iter().collect::<foldhash::HashSet<_>>().len() < names.len() {
+            return Err(SettingsError::new("measures", "`measures` needs at least one name, and none twice"));
+        }
+        Ok(names)
+    }
+
     /// Adds to the signature. A long value is replaced by its digest.
     pub fn sign(&mut self, key: &str, value: &impl Serialize) {
         const LONGEST: usize = 32;

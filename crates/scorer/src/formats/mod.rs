@@ -2,4 +2,6 @@
 
 pub(crate) mod plain;
 pub(crate) mod rows;
+pub(crate) mod senses;
 pub(crate) mod table;
+pub(crate) mod trec;

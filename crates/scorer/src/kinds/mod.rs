@@ -1,7 +1,10 @@
 //! The kinds of task, and their registry.
 
 mod labels;
+mod ranking;
 mod regression;
+mod senses;
+pub(crate) mod text;
 
 use crate::scorer::{Build, build};
 
@@ -11,4 +14,9 @@ pub(crate) const KINDS: &[(&str, Build)] = &[
     ("multilabel", build::<labels::Multilabel>),
     ("relations", build::<labels::Relations>),
     ("regression", build::<regression::Regression>),
+    ("senses", build::<senses::Senses>),
+    ("rouge", build::<text::Texts<text::Rouge>>),
+    ("bleu", build::<text::Texts<text::Bleu>>),
+    ("chrf", build::<text::Texts<text::Chrf>>),
+    ("ranking", build::<ranking::Ranking>),
 ];

@@ -1,1 +1,3 @@
 //! Pairing of gold items with predicted items, apart from any file format or measure.
+
+pub(crate) mod sequences;

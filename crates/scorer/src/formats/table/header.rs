@@ -18,7 +18,7 @@ fn same_name(found: &str, wanted: &str) -> bool {
 }
 
 /// The position of a wanted name. An exact spelling wins over any other.
-pub(super) fn locate<'a>(
+pub(crate) fn locate<'a>(
     names: impl Iterator<Item = &'a str> + Clone,
     wanted: &str,
 ) -> Result<usize, String> {

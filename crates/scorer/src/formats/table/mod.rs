@@ -10,6 +10,7 @@ mod xlsx;
 pub(crate) use cell::{Cell, without_zero_fraction};
 use cell::{Content, Json};
 use csv::StringRecord;
+pub(crate) use header::locate;
 pub(crate) use keyed::{Items, KeyedTable};
 
 use crate::formats::plain;

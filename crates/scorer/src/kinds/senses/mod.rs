@@ -1,0 +1,330 @@
+//! Word senses. A system may leave a word unanswered, and the gold may accept several senses.
+
+mod format;
+mod items;
+
+use std::collections::BTreeSet;
+
+use format::Format;
+use items::GoldFile;
+
+use crate::formats::plain;
+use crate::formats::senses::columns::SenseColumn;
+use crate::formats::senses::{Occurrence, keys};
+use crate::fractions::Hits;
+use crate::kind::Kind;
+use crate::pairing::{FileRules, pair_files};
+use crate::problem::{Findings, quoted};
+use crate::revelation::{Agreement, most_common};
+use crate::settings::Settings;
+use crate::statistics::StatisticsBuilder;
+use crate::{
+    Column, Columns, Files, Formula, Measure, Problem, Problems, Report, Row, SettingsError, Statistics,
+    Table, Unit,
+};
+
+const CREDIT: &str = "credit";
+const ANSWERED: &str = "answered";
+const ANNOTATED: &str = "annotated";
+
+pub(crate) struct Senses {
+    format: Format,
+    /// Whether an answer on a word without a gold sense lowers precision.
+    unannotated_is_wrong: bool,
+    /// Dropped from before a number, so that `s123` can equal `123`.
+    number_prefix: Option<String>,
+    inventory: Option<BTreeSet<String>>,
+}
+
+impl Senses {
+    fn read(&self, file: &str, bytes: &[u8], problems: &mut Problems) -> Option<Vec<Occurrence>> {
+        let read = self.format.read(file, bytes, SenseColumn::Required);
+        let mut occurrences = read.map_err(|found| problems.extend(found)).ok()?;
+        for Occurrence { line, senses, .. } in &mut occurrences {
+            for sense in senses {
+                let plain = self.without_prefix(sense);
+                if self.inventory.as_ref().is_some_and(|inventory| !inventory.contains(plain)) {
+                    problems.push_with(|| {
+                        Problem::at(
+                            file,
+                            *line,
+                            format!("the sense {} is not in the inventory", quoted(sense)),
+                        )
+                    });
+                }
+                sense.drain(..sense.len() - plain.len());
+            }
+        }
+        Some(occurrences)
+    }
+
+    fn without_prefix<'a>(&self, sense: &'a str) -> &'a str {
+        let number = self.number_prefix.as_ref().and_then(|prefix| sense.strip_prefix(prefix));
+        number.filter(|number| is_number(number)).unwrap_or(sense)
+    }
+
+    fn is_unit(&self, item: &Occurrence) -> bool {
+        self.unannotated_is_wrong || !item.senses.is_empty()
+    }
+
+    /// Compares, under the gold file's ids or positions, the senses that `candidates` offers.
+    fn is_revealed<'a>(&self, gold: &GoldFile, candidates: impl Iterator<Item = (usize, &'a str)>) -> bool {
+        let common = most_common(gold.items.iter().filter_map(|item| item.senses.first()));
+        let mut agreement = Agreement::default();
+        for (position, sense) in candidates {
+            let senses = &gold.items[position].senses;
+            if let Some(first) = senses.first() {
+                let sense = self.without_prefix(sense);
+                agreement.add(Some(first) == common, senses.iter().any(|known| known == sense));
+            }
+        }
+        agreement.reveals(gold.items.iter().filter(|item| !item.senses.is_empty()).count())
+    }
+
+    /// Ids may repeat from file to file, so each gold file is tried: by position in the scorer's own
+    /// format, and by the id in the first column with each other column.
+    fn reveals(&self, gold: &[GoldFile], file: &str, bytes: &[u8]) -> bool {
+        let tokens = self.format.read(file, bytes, SenseColumn::Required).unwrap_or_default();
+        let answers =
+            || tokens.iter().enumerate().filter_map(|(at, token)| Some((at, token.senses.first()?.as_str())));
+        if gold.iter().any(|gold| gold.items.len() == tokens.len() && self.is_revealed(gold, answers())) {
+            return true;
+        }
+        const MOST_COLUMNS: usize = 16;
+        let text = plain::decode(file, bytes).unwrap_or_default();
+        let cells = |row| str::split(row, ['\t', ' ', ',', ';', '|']).take(MOST_COLUMNS).collect();
+        let rows: Vec<Vec<&str>> = plain::lines(&text).map(|(_, row)| cells(row)).collect();
+        gold.iter().any(|gold| {
+            let rows: Vec<_> =
+                rows.iter().filter_map(|row| Some((gold.position(row.first()?)?, row))).collect();
+            let column =
+                |column: usize| rows.iter().filter_map(move |&(at, row)| Some((at, *row.get(column)?)));
+            !rows.is_empty() && (1..MOST_COLUMNS).any(|index| self.is_revealed(gold, column(index)))
+        })
+    }
+}
+
+fn is_number(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Senseval wrote `key/0.7`. Taken as a sense, that is always wrong.
+fn has_weight(sense: &str) -> bool {
+    sense.rsplit_once('/').is_some_and(|(_, weight)| weight.contains('.') && weight.parse::<f64>().is_ok())
+}
+
+impl Kind for Senses {
+    type Gold = Vec<GoldFile>;
+    /// The different senses given to each item, through all files.
+    type Prediction = Vec<Vec<String>>;
+
+    fn from_settings(settings: &mut Settings) -> Result<Self, SettingsError> {
+        let format = Format::from_settings(settings)?;
+        let unannotated_is_wrong = format.is_running_text()
+            && settings.choice("unannotated", &[("ignore", false), ("wrong", true)])?;
+        let number_prefix = settings.optional("number_prefix")?;
+        let mut senses = Self { format, unannotated_is_wrong, number_prefix, inventory: None };
+        if let Some(inventory) = settings.optional::<BTreeSet<String>>("inventory")? {
+            if inventory.is_empty() {
+                return Err(SettingsError::new("inventory", "`inventory` needs at least one sense"));
+            }
+            senses.inventory =
+                Some(inventory.iter().map(|sense| senses.without_prefix(sense).to_owned()).collect());
+        }
+        Ok(senses)
+    }
+
+    fn measures(&self) -> Vec<Measure> {
+        let measures = [
+            ("f1", "The harmonic mean of precision and recall."),
+            (
+                "precision",
+                "Credit / answered items. An item's credit is the share of its answers that the gold accepts.",
+            ),
+            ("recall", "Credit / items that have a gold sense."),
+        ];
+        let measure = |(name, formula)| match (Measure::new(name, formula, "0"), &self.format) {
+            (measure, Format::Keys) => measure.agrees_with("the unified WSD framework's `Scorer.java`"),
+            (measure, _) => measure,
+        };
+        measures.map(measure).into()
+    }
+
+    fn default_files(&self) -> &'static str {
+        self.format.default_files()
+    }
+
+    fn describe_format(&self) -> String {
+        let mut text = self.format.describe();
+        text += "\n\nAn unanswered word lowers recall but not precision. If you give a word several senses, each \
+                 has an equal share of its one point.";
+        if self.format.is_running_text() {
+            text += match self.unannotated_is_wrong {
+                true => " An answer on a word that has no gold sense is wrong.",
+                false => " An answer on a word that has no gold sense is ignored.",
+            };
+        }
+        if let Some(prefix) = self.number_prefix.as_ref().filter(|prefix| !prefix.is_empty()) {
+            text += &format!(" `{prefix}123` and `123` are the same sense.");
+        }
+        if self.inventory.is_some() {
+            text += " A sense outside the task's inventory is refused.";
+        }
+        text + "\n"
+    }
+
+    fn load_gold(&self, files: &Files) -> Result<Self::Gold, Problems> {
+        let (mut gold, mut problems) = (Vec::new(), Problems::default());
+        // KPWr keeps each document's relations beside it, in a file without tokens.
+        for (name, bytes) in files.iter().filter(|(name, _)| !name.ends_with(".rel.xml")) {
+            let Some(occurrences) = self.read(name, bytes, &mut problems) else { continue };
+            let file = GoldFile::new(name, occurrences, &mut problems);
+            if file.items.is_empty() {
+                problems.push(Problem::in_file(name, "this file has no items"));
+            }
+            if !self.format.is_running_text() {
+                for item in file.items.iter().filter(|item| item.senses.is_empty()) {
+                    problems.push(Problem::at(
+                        name,
+                        item.line,
+                        format!("expected senses {}", self.format.place_of_senses()),
+                    ));
+                }
+            }
+            gold.push(file);
+        }
+        if problems.is_empty() && gold.iter().flat_map(|file| &file.items).all(|item| item.senses.is_empty())
+        {
+            problems.push(Problem::new(format!(
+                "the gold has no senses; expected them {}",
+                self.format.place_of_senses()
+            )));
+        }
+        problems.into_result(gold)
+    }
+
+    fn units(&self, gold: &Self::Gold) -> Vec<Unit> {
+        let mut units = Vec::new();
+        for file in gold {
+            for position in (0..file.items.len()).filter(|&position| self.is_unit(&file.items[position])) {
+                let id = file.id_of(position);
+                let document = match self.format {
+                    Format::Keys => format!("{}#{}", file.name, keys::document(&id)),
+                    _ if gold.len() > 1 => file.name.clone(),
+                    _ => id.clone(),
+                };
+                units.push(Unit { id, file: file.name.clone(), document });
+            }
+        }
+        units
+    }
+
+    fn expected_files(&self, gold: &Self::Gold) -> Vec<String> {
+        gold.iter().map(|file| file.name.clone()).collect()
+    }
+
+    fn read_prediction(&self, gold: &Self::Gold, files: &Files, findings: &mut Findings) -> Self::Prediction {
+        let pairs = pair_files(&self.expected_files(gold), files, FileRules::ALL_NEEDED, findings);
+        let mut answers = Vec::new();
+        for (gold, pair) in gold.iter().zip(pairs) {
+            let first_item = answers.len();
+            answers.resize(first_item + gold.items.len(), Vec::new());
+            let Some((name, bytes)) = pair else { continue };
+            let Some(occurrences) = self.read(name, bytes, &mut findings.errors) else { continue };
+            if let Some(weighted) =
+                occurrences.iter().find(|found| found.senses.iter().any(|sense| has_weight(sense)))
+            {
+                let message = "weights such as `/0.7` are not understood, and count as part of the sense";
+                findings.warnings.push(Problem::at(name, weighted.line, message));
+            }
+            for (position, occurrence) in gold.align(name, occurrences, findings) {
+                answers[first_item + position].extend(occurrence.senses);
+            }
+        }
+        for senses in &mut answers {
+            senses.sort_unstable();
+            senses.dedup();
+        }
+        if answers.iter().all(Vec::is_empty) {
+            let place = self.format.place_of_senses();
+            findings.warnings.push(Problem::new(format!("no word has an answer; expected senses {place}")));
+        }
+        answers
+    }
+
+    fn score(&self, gold: &Self::Gold, prediction: &Self::Prediction) -> Statistics {
+        let mut builder = StatisticsBuilder::default();
+        let [credit, answered, annotated] =
+            [CREDIT, ANSWERED, ANNOTATED].map(|tally| builder.column("", tally));
+        let items = gold.iter().flat_map(|file| &file.items).zip(prediction);
+        for (item, answers) in items.filter(|(item, _)| self.is_unit(item)) {
+            if !answers.is_empty() {
+                let right = answers.iter().filter(|answer| item.senses.binary_search(answer).is_ok()).count();
+                builder.add(credit, right as f64 / answers.len() as f64);
+                builder.add(answered, 1.0);
+            }
+            builder.add(annotated, f64::from(!item.senses.is_empty()));
+            builder.end_unit();
+        }
+        builder.finish()
+    }
+
+    fn score_itself(&self, gold: &Self::Gold) -> Result<Statistics, Problems> {
+        let answers = gold.iter().flat_map(|file| &file.items).map(|item| item.senses.clone());
+        Ok(self.score(gold, &answers.collect()))
+    }
+
+    fn sample_prediction(&self, gold: &Self::Gold) -> Files {
+        let sense = self.inventory.iter().flatten().next().map_or("sense-id", String::as_str);
+        gold.iter().map(|file| (file.name.clone(), self.format.write(&file.items, sense).into())).collect()
+    }
+
+    fn check_inputs(&self, gold: &Self::Gold, inputs: &Files) -> Problems {
+        let mut findings = Findings::default();
+        // The inputs of a key-file task are in some other format, such as the framework's XML.
+        for gold in gold.iter().filter(|_| self.format.is_running_text()) {
+            let Some(bytes) = inputs.get(&gold.name) else { continue };
+            match self.format.read(&gold.name, bytes, SenseColumn::Optional) {
+                Ok(tokens) => drop(gold.align(&gold.name, tokens, &mut findings)),
+                Err(problems) => findings.errors.extend(problems),
+            }
+        }
+        findings.errors.extend(findings.warnings);
+        findings.errors
+    }
+
+    fn revealed_by(&self, gold: &Self::Gold, files: &Files) -> Vec<String> {
+        files
+            .iter()
+            .filter(|(name, bytes)| self.reveals(gold, name, bytes))
+            .map(|(name, _)| name.to_owned())
+            .collect()
+    }
+
+    fn formula(&self, measure: &str, columns: &Columns) -> Option<Formula> {
+        let value = match measure {
+            "precision" => Hits::precision,
+            "recall" => Hits::recall,
+            _ => Hits::f1,
+        };
+        let [credit, answered, annotated] =
+            [CREDIT, ANSWERED, ANNOTATED].map(|tally| columns.find("", tally));
+        Some(Box::new(move |totals| {
+            Some(value(Hits {
+                correct: credit.of(totals),
+                predicted: answered.of(totals),
+                gold: annotated.of(totals),
+            }))
+        }))
+    }
+
+    fn details(&self, columns: &Columns, totals: &[f64]) -> Report {
+        let row = |(label, tally): (&str, &str)| Row {
+            label: label.to_owned(),
+            values: vec![Some(columns.find("", tally).of(totals))],
+        };
+        let rows = [("with a gold sense", ANNOTATED), ("answered", ANSWERED)].map(row).into();
+        let table = Table { title: "Coverage".to_owned(), columns: vec![Column::count("words")], rows };
+        Report { tables: vec![table], ..Report::default() }
+    }
+}

@@ -1,0 +1,286 @@
+//! What ROUGE, BLEU and chrF share: tables of texts by id, tokenized once, and the [`Kind`] over them.
+
+use std::ops::Range;
+
+use super::tokenizers::{Folding, TextReader, Tokenizer};
+use super::vocabulary::Corpus;
+use crate::formats::table::{Cell, Items, KeyedTable, TABLE_FILES};
+use crate::kind::Kind;
+use crate::matching::sequences::{Comparer, Passage};
+use crate::problem::{Findings, quoted};
+use crate::settings::Settings;
+use crate::statistics::{ColumnId, StatisticsBuilder};
+use crate::{Columns, Files, Formula, Measure, Problem, Problems, Report, SettingsError, Statistics, Unit};
+
+/// A way to compare a predicted text with its references.
+pub(crate) trait Metric: Sized + Send + Sync + 'static {
+    /// The most tokens of one text, for a metric whose time grows faster than the text.
+    const MOST_TOKENS: usize = usize::MAX;
+
+    fn from_settings(settings: &mut Settings) -> Result<Self, SettingsError>;
+
+    fn measures(&self) -> Vec<Measure>;
+
+    /// Markdown that tells participants how their text is read.
+    fn describe(&self) -> String;
+
+    fn folding(&self) -> Folding;
+
+    /// Each text is read once by each of these.
+    fn tokenizers(&self) -> Vec<Tokenizer>;
+
+    /// A letter of `text` that the tokenizer does not suit, and what happens to such letters.
+    fn unsuited_letter(&self, _text: &str) -> Option<(char, &'static str)> {
+        None
+    }
+
+    /// The label and tally of each number that [`compare`](Self::compare) gives.
+    fn columns(&self) -> Vec<(String, &'static str)>;
+
+    /// Fills in `values`, which start at zero.
+    fn compare(&self, comparer: &mut Comparer, item: &Item<'_>, values: &mut [f64]);
+
+    /// `columns` are those of [`columns`](Self::columns).
+    fn formula(&self, measure: &str, columns: Vec<ColumnId>) -> Option<Formula>;
+
+    /// `totals` are in the order of [`columns`](Self::columns).
+    fn details(&self, totals: &[f64]) -> Report;
+}
+
+/// One predicted text and its references. A `view` is a position in [`Metric::tokenizers`].
+pub(crate) struct Item<'a> {
+    gold: &'a Tokenized,
+    references: Range<usize>,
+    prediction: &'a Tokenized,
+    predicted: usize,
+}
+
+impl<'a> Item<'a> {
+    pub fn prediction(&self, view: usize) -> Passage<'a> {
+        self.prediction.views[view].1.text(self.predicted)
+    }
+
+    /// At least 1.
+    pub fn reference_count(&self) -> usize {
+        self.references.len()
+    }
+
+    pub fn reference(&self, view: usize, index: usize) -> Passage<'a> {
+        self.gold.views[view].1.text(self.references.start + index)
+    }
+
+    /// In the first view.
+    pub fn references(&self) -> impl Iterator<Item = Passage<'a>> + Clone {
+        (0..self.reference_count()).map(|index| self.reference(0, index))
+    }
+}
+
+/// Texts that are numbered as they are added, each tokenized in every view.
+pub(crate) struct Tokenized {
+    reader: TextReader,
+    views: Vec<(Tokenizer, Corpus)>,
+    count: usize,
+}
+
+impl Tokenized {
+    fn new(reader: TextReader, tokenizers: Vec<Tokenizer>) -> Self {
+        Self {
+            reader,
+            views: tokenizers.into_iter().map(|tokenizer| (tokenizer, Corpus::default())).collect(),
+            count: 0,
+        }
+    }
+
+    fn add(&mut self, text: &str, most_tokens: usize) -> Result<usize, String> {
+        self.count += 1;
+        let mut longest = 0;
+        for (tokenizer, corpus) in &mut self.views {
+            let index = self.reader.read(*tokenizer, text, corpus);
+            longest = longest.max(corpus.text(index).tokens.len());
+        }
+        if longest > most_tokens {
+            return Err(format!("this text has {longest} words, and the limit is {most_tokens}"));
+        }
+        Ok(self.count - 1)
+    }
+}
+
+pub(crate) struct Texts<M> {
+    metric: M,
+    table: KeyedTable,
+    /// What stands between references that share a cell.
+    reference_separator: Option<String>,
+}
+
+pub(crate) struct References {
+    items: Items,
+    texts: Tokenized,
+    /// The texts of each item.
+    by_item: Vec<Range<usize>>,
+}
+
+impl<M: Metric> Texts<M> {
+    fn statistics(
+        &self,
+        gold: &References,
+        prediction: &Tokenized,
+        texts: impl Iterator<Item = usize>,
+    ) -> Statistics {
+        let mut builder = StatisticsBuilder::default();
+        let columns: Vec<_> =
+            self.metric.columns().iter().map(|(label, tally)| builder.column(label, tally)).collect();
+        let mut values = vec![0.0; columns.len()];
+        let mut comparer = Comparer::new(prediction.reader.vocabulary_size());
+        for (references, predicted) in gold.by_item.iter().cloned().zip(texts) {
+            values.fill(0.0);
+            self.metric.compare(
+                &mut comparer,
+                &Item { gold: &gold.texts, references, prediction, predicted },
+                &mut values,
+            );
+            columns.iter().zip(&values).for_each(|(&column, &value)| builder.add(column, value));
+            builder.end_unit();
+        }
+        builder.finish()
+    }
+
+    fn column_ids(&self, columns: &Columns) -> Vec<ColumnId> {
+        self.metric.columns().iter().map(|(label, tally)| columns.find(label, tally)).collect()
+    }
+
+    /// Visits the references in a cell of the gold.
+    fn each_reference(
+        &self,
+        cell: Cell<'_>,
+        mut visit: impl FnMut(&str) -> Result<(), String>,
+    ) -> Result<(), String> {
+        match (cell.list(), &self.reference_separator) {
+            (Some(list), _) if list.len() == 0 => {
+                Err("expected at least one reference, found an empty list".to_owned())
+            }
+            (Some(mut list), _) => list.try_for_each(|reference| visit(reference.text()?)),
+            (None, Some(separator)) => cell.text()?.split(separator).map(str::trim).try_for_each(visit),
+            (None, None) => visit(cell.text()?),
+        }
+    }
+}
+
+impl<M: Metric> Kind for Texts<M> {
+    type Gold = References;
+    /// The texts, and which of them answers each item.
+    type Prediction = (Tokenized, Vec<usize>);
+
+    fn from_settings(settings: &mut Settings) -> Result<Self, SettingsError> {
+        let table = KeyedTable::from_settings(settings, "text_column", "text")?;
+        let reference_separator: Option<String> = settings.optional("reference_separator")?;
+        if reference_separator.as_deref() == Some("") {
+            return Err(SettingsError::new("reference_separator", "`reference_separator` cannot be empty"));
+        }
+        Ok(Self { metric: M::from_settings(settings)?, table, reference_separator })
+    }
+
+    fn measures(&self) -> Vec<Measure> {
+        self.metric.measures()
+    }
+
+    fn default_files(&self) -> &'static str {
+        TABLE_FILES
+    }
+
+    fn describe_format(&self) -> String {
+        format!("{}\n\n{}\n", self.table.describe("your text"), self.metric.describe())
+    }
+
+    fn load_gold(&self, files: &Files) -> Result<References, Problems> {
+        let mut texts = Tokenized::new(TextReader::new(self.metric.folding()), self.metric.tokenizers());
+        let mut all_empty = true;
+        let (items, by_item) = self.table.load_gold(files, |cell| {
+            let first = texts.count;
+            self.each_reference(cell, |text| {
+                all_empty &= text.is_empty();
+                texts.add(text, M::MOST_TOKENS).map(drop)
+            })?;
+            Ok(first..texts.count)
+        })?;
+        if all_empty {
+            return Err(Problem::new("every reference text is empty").into());
+        }
+        Ok(References { items, texts, by_item })
+    }
+
+    fn units(&self, gold: &References) -> Vec<Unit> {
+        gold.items.units()
+    }
+
+    fn expected_files(&self, gold: &References) -> Vec<String> {
+        gold.items.file_names()
+    }
+
+    fn read_prediction(&self, gold: &References, files: &Files, findings: &mut Findings) -> Self::Prediction {
+        let mut texts = Tokenized::new(gold.texts.reader.clone(), self.metric.tokenizers());
+        let (mut empty, mut unsuited) = (0, None);
+        let by_item = self.table.align(&gold.items, files, findings, |cell| {
+            let text = cell.text()?;
+            empty += usize::from(text.is_empty());
+            unsuited = unsuited.or_else(|| self.metric.unsuited_letter(text));
+            texts.add(text, M::MOST_TOKENS)
+        });
+        if empty > 0 {
+            findings
+                .warnings
+                .push(Problem::new(format!("the text is empty for {empty} of the {} items", by_item.len())));
+        }
+        if let Some((letter, outcome)) = unsuited {
+            let letter = quoted(&letter.to_string());
+            findings
+                .warnings
+                .push(Problem::new(format!("the texts have letters such as {letter}, {outcome}")));
+        }
+        (texts, by_item)
+    }
+
+    fn score(&self, gold: &References, (texts, by_item): &Self::Prediction) -> Statistics {
+        self.statistics(gold, texts, by_item.iter().copied())
+    }
+
+    /// The longest reference stands in for the prediction: a short one may lack higher n-grams.
+    fn score_itself(&self, gold: &References) -> Result<Statistics, Problems> {
+        let length = |text: &usize| gold.texts.views[0].1.text(*text).tokens.len();
+        let longest = gold.by_item.iter().filter_map(|references| references.clone().max_by_key(length));
+        Ok(self.statistics(gold, &gold.texts, longest))
+    }
+
+    fn sample_prediction(&self, gold: &References) -> Files {
+        self.table.sample(&gold.items, "Your text goes here.")
+    }
+
+    fn check_inputs(&self, gold: &References, inputs: &Files) -> Problems {
+        self.table.check_inputs(&gold.items, inputs)
+    }
+
+    fn revealed_by(&self, gold: &References, files: &Files) -> Vec<String> {
+        let (tokenizer, corpus) = &gold.texts.views[0];
+        let reader = std::cell::RefCell::new(gold.texts.reader.clone());
+        let references = |item: usize| gold.by_item[item].clone().map(|text| corpus.text(text).tokens);
+        let is_reference = |item, cell: Cell<'_>| {
+            let mut found = false;
+            let read = self.each_reference(cell, |text| {
+                let mut candidate = Corpus::default();
+                let index = reader.borrow_mut().read(*tokenizer, text, &mut candidate);
+                found |= references(item).any(|reference| reference == candidate.text(index).tokens);
+                Ok(())
+            });
+            read.is_ok() && found
+        };
+        self.table.revealed_by(&gold.items, files, |item| references(item).all(<[_]>::is_empty), is_reference)
+    }
+
+    fn formula(&self, measure: &str, columns: &Columns) -> Option<Formula> {
+        self.metric.formula(measure, self.column_ids(columns))
+    }
+
+    fn details(&self, columns: &Columns, totals: &[f64]) -> Report {
+        let totals: Vec<f64> = self.column_ids(columns).iter().map(|column| column.of(totals)).collect();
+        self.metric.details(&totals)
+    }
+}
