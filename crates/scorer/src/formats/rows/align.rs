@@ -8,7 +8,7 @@ use crate::problem::{Findings, quoted};
 use crate::{Files, Problem, Problems};
 
 /// So many rows running with another text are a shift, not a slip.
-const SHIFT: usize = 10;
+pub(crate) const SHIFT: usize = 10;
 
 /// How one file's texts compare with the gold's.
 #[derive(Default)]

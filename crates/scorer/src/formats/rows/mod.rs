@@ -6,6 +6,7 @@ mod reveal;
 
 use std::ops::Range;
 
+pub(crate) use align::SHIFT;
 pub(crate) use layout::Layout;
 
 use crate::formats::plain;
@@ -129,6 +130,6 @@ fn folded(text: &str) -> impl Iterator<Item = char> {
         .flat_map(char::to_lowercase)
 }
 
-fn same_text(one: &str, other: &str) -> bool {
+pub(crate) fn same_text(one: &str, other: &str) -> bool {
     one == other || folded(one).eq(folded(other))
 }

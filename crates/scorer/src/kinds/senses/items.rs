@@ -2,12 +2,10 @@
 
 use foldhash::HashMap;
 
+use crate::formats::rows::{SHIFT, same_text};
 use crate::formats::senses::Occurrence;
 use crate::problem::{Findings, quoted};
 use crate::{Problem, Problems};
-
-/// So many differing words in a row mean that the files are out of step.
-const SHIFT: usize = 10;
 
 pub struct GoldFile {
     pub name: String,
@@ -151,12 +149,7 @@ impl GoldFile {
 
 /// Case and spacing may differ, and a file may leave the words out.
 fn same_word(item: &Occurrence, found: &Occurrence) -> bool {
-    let folded =
-        |word| str::chars(word).filter(|character| !character.is_whitespace()).flat_map(char::to_lowercase);
-    item.word == found.word
-        || item.word.is_empty()
-        || found.word.is_empty()
-        || folded(&item.word).eq(folded(&found.word))
+    item.word.is_empty() || found.word.is_empty() || same_text(&item.word, &found.word)
 }
 
 fn difference(item: &Occurrence, found: &Occurrence) -> String {
