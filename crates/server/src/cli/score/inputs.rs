@@ -1,0 +1,68 @@
+//! The arguments that choose a scorer, and the loading of gold and predictions from paths.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, anyhow, bail};
+use tallyard_competition::archive::{self, Limits};
+use tallyard_competition::layout;
+use tallyard_scorer::{Files, Gold, Prediction, Scorer};
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("scorer_source").required(true).args(["preset", "scorer"]))]
+pub struct ScorerArgs {
+    /// A built-in scorer, such as classification, conll or rouge; an unknown name lists them all
+    #[arg(long, value_name = "NAME")]
+    preset: Option<String>,
+    /// A TOML file with a scorer's table
+    #[arg(long, value_name = "FILE")]
+    scorer: Option<PathBuf>,
+    /// Change one of the scorer's settings; the value is TOML, JSON or bare text
+    #[arg(long = "set", value_name = "KEY=VALUE", value_parser = parse_setting)]
+    settings: Vec<(String, toml::Value)>,
+}
+
+impl ScorerArgs {
+    pub fn load(&self) -> anyhow::Result<Scorer> {
+        let mut table = match &self.scorer {
+            Some(path) => {
+                read_table(path).with_context(|| format!("cannot read the scorer {}", path.display()))?
+            }
+            None => toml::Table::new(),
+        };
+        table.extend(self.preset.iter().map(|preset| ("preset".to_owned(), preset.as_str().into())));
+        table.extend(self.settings.iter().cloned());
+        Ok(Scorer::from_table(&table)?)
+    }
+}
+
+/// The settings are at the top of the file, or in a `scorer` table as they are in a subtask.
+fn read_table(path: &Path) -> anyhow::Result<toml::Table> {
+    let table: toml::Table = std::fs::read_to_string(path)?.parse()?;
+    Ok(match table.get("scorer") {
+        Some(toml::Value::Table(inner)) if table.len() == 1 => inner.clone(),
+        _ => table,
+    })
+}
+
+fn parse_setting(argument: &str) -> anyhow::Result<(String, toml::Value)> {
+    let Some((key, text)) = argument.split_once('=') else { bail!("expected KEY=VALUE") };
+    let value = match text.trim().parse().or_else(|_| serde_json::from_str(text)) {
+        Ok(toml::Value::Datetime(_)) | Err(_) => text.into(),
+        Ok(value) => value,
+    };
+    Ok((key.trim().to_owned(), value))
+}
+
+pub fn load_gold(scorer: &Scorer, path: &Path) -> anyhow::Result<Gold> {
+    let gold = scorer.load_gold(&layout::gold_for(scorer, &read(path)?));
+    gold.map_err(|problems| anyhow!("the gold {} cannot be used:\n{problems}", path.display()))
+}
+
+pub fn load_prediction(scorer: &Scorer, gold: &Gold, path: &Path) -> anyhow::Result<Prediction> {
+    let prediction = gold.validate(&layout::prediction_for(scorer, gold, &read(path)?));
+    prediction.map_err(|problems| anyhow!("the prediction {} is refused:\n{problems}", path.display()))
+}
+
+fn read(path: &Path) -> anyhow::Result<Files> {
+    archive::read_path(path, &Limits::competition()).map_err(|error| anyhow!("{}: {error}", path.display()))
+}
