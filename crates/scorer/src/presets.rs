@@ -20,6 +20,8 @@ const PRESETS: &[(&str, &str)] = presets![
     // Spans
 
     // Templates
+    "muc",
+    "muc4",
 
     // Senses, text and rankings
     "wsd-keys",

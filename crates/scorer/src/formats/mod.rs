@@ -4,4 +4,5 @@ pub(crate) mod plain;
 pub(crate) mod rows;
 pub(crate) mod senses;
 pub(crate) mod table;
+pub(crate) mod templates;
 pub(crate) mod trec;

@@ -4,6 +4,7 @@ mod labels;
 mod ranking;
 mod regression;
 mod senses;
+mod templates;
 pub(crate) mod text;
 
 use crate::scorer::{Build, build};
@@ -19,4 +20,5 @@ pub(crate) const KINDS: &[(&str, Build)] = &[
     ("bleu", build::<text::Texts<text::Bleu>>),
     ("chrf", build::<text::Texts<text::Chrf>>),
     ("ranking", build::<ranking::Ranking>),
+    ("templates", build::<templates::Templates>),
 ];

@@ -3,4 +3,5 @@
 mod ranking;
 mod senses;
 mod support;
+mod templates;
 mod text;

@@ -1,0 +1,167 @@
+//! Templates as JSON Lines: one document on each line.
+
+use std::borrow::Cow;
+
+use foldhash::HashSet;
+use serde::Deserialize;
+use serde_json::{Map, Value as Json};
+
+use super::{Fill, Notes, Object, Passage, Slot, Syntax, Value};
+use crate::formats::plain::lines;
+use crate::formats::table::without_zero_fraction;
+use crate::problem::quoted;
+use crate::settings::suggestion;
+
+pub(crate) fn read(text: &str, notes: &mut Notes) -> Vec<Passage<'static>> {
+    let mut seen = HashSet::default();
+    let mut passages = Vec::new();
+    for (number, line) in lines(text).filter(|(_, line)| !line.trim().is_empty()) {
+        let Ok(passage) = passage(line, number).map_err(|message| notes.refuse(number, message)) else {
+            continue;
+        };
+        if !seen.insert(passage.document.clone()) {
+            let cause = format!("document {} is repeated", quoted(&passage.document));
+            notes.doubt(number, cause, "its lines are joined");
+        }
+        passages.push(passage);
+    }
+    passages
+}
+
+/// Other fields, such as the document's text, are left alone.
+#[derive(Deserialize)]
+#[serde(expecting = "an object with `id` and `objects`")]
+struct Line {
+    id: Json,
+    objects: Vec<JsonObject>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object with `type` and `slots`")]
+struct JsonObject {
+    #[serde(rename = "type")]
+    class: Option<String>,
+    id: Option<Json>,
+    #[serde(default)]
+    optional: bool,
+    slots: Members,
+}
+
+/// An object's members with any repeats, which a map would lose without a word.
+struct Members(Vec<(String, Json)>);
+
+impl<'de> Deserialize<'de> for Members {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct InOrder;
+        impl<'de> serde::de::Visitor<'de> for InOrder {
+            type Value = Members;
+
+            fn expecting(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                out.write_str("an object of fills by slot name")
+            }
+
+            fn visit_map<M: serde::de::MapAccess<'de>>(self, mut map: M) -> Result<Members, M::Error> {
+                std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(Members)
+            }
+        }
+        deserializer.deserialize_map(InOrder)
+    }
+}
+
+fn passage(text: &str, line: usize) -> Result<Passage<'static>, String> {
+    let parsed: Line = serde_json::from_str(text).map_err(|error| {
+        let cause = error.to_string().replace(" at line 1 column ", " at column ");
+        format!("expected one JSON object on each line: {cause}")
+    })?;
+    let objects = parsed.objects.into_iter().map(|parsed| object(parsed, line)).collect::<Result<_, _>>()?;
+    Ok(Passage { document: scalar(parsed.id, "`id`")?, line, objects })
+}
+
+fn object(parsed: JsonObject, line: usize) -> Result<Object<'static>, String> {
+    let slots = parsed.slots.0.into_iter().map(|(name, content)| {
+        let mut slot = Slot::new(name, line);
+        fill_slot(&mut slot, content).map_err(|cause| format!("slot {}: {cause}", quoted(&slot.name)))?;
+        Ok(slot)
+    });
+    Ok(Object {
+        class: parsed.class.map(Cow::Owned),
+        id: parsed.id.map(|id| scalar(id, "an object's `id`")).transpose()?,
+        line,
+        optional: parsed.optional,
+        slots: slots.collect::<Result<_, String>>()?,
+    })
+}
+
+fn fill_slot(slot: &mut Slot<'static>, content: Json) -> Result<(), String> {
+    let alternatives = match content {
+        Json::Object(mut members) if members.contains_key("alternatives") => {
+            only_keys(&members, &["alternatives", "optional"])?;
+            slot.optional = is_optional(&members)?;
+            listed(members.remove("alternatives"))
+        }
+        fills => vec![fills],
+    };
+    for alternative in alternatives {
+        let fills = listed(Some(alternative)).into_iter().map(|content| fill(content, slot.line));
+        let fills: Vec<Fill> = fills.collect::<Result<_, _>>()?;
+        if !fills.is_empty() {
+            slot.alternatives.push(fills);
+        }
+    }
+    Ok(())
+}
+
+fn fill(content: Json, line: usize) -> Result<Fill<'static>, String> {
+    let value = |json, syntax| scalar(json, "a fill").map(|text| Value { text, syntax });
+    let Json::Object(mut members) = content else {
+        return Ok(Fill::of(value(content, Syntax::Quoted)?, line));
+    };
+    only_keys(&members, &["value", "ref", "tag", "optional"])?;
+    let (values, syntax) = match (listed(members.remove("value")), listed(members.remove("ref"))) {
+        (values, targets) if values.is_empty() == targets.is_empty() => {
+            return Err("expected either `value` or `ref` in a fill".to_owned());
+        }
+        (values, targets) if targets.is_empty() => (values, Syntax::Quoted),
+        (_, targets) => (targets, Syntax::Pointer),
+    };
+    let tags = listed(members.remove("tag")).into_iter().map(|tag| scalar(tag, "`tag`"));
+    Ok(Fill {
+        line,
+        optional: is_optional(&members)?,
+        values: values.into_iter().map(|json| value(json, syntax)).collect::<Result<_, _>>()?,
+        tags: tags.collect::<Result<_, _>>()?,
+    })
+}
+
+/// A list's items, or a lone item as a list. `null` is no item.
+fn listed(content: Option<Json>) -> Vec<Json> {
+    let mut items = match content {
+        Some(Json::Array(items)) => items,
+        other => other.into_iter().collect(),
+    };
+    items.retain(|item| !item.is_null());
+    items
+}
+
+pub(crate) fn scalar(content: Json, role: &str) -> Result<Cow<'static, str>, String> {
+    match content {
+        Json::String(text) => Ok(text.into()),
+        Json::Number(number) => Ok(without_zero_fraction(&number.to_string()).to_owned().into()),
+        Json::Bool(truth) => Ok(truth.to_string().into()),
+        other => Err(format!("expected text or a number as {role}, found {}", quoted(&other.to_string()))),
+    }
+}
+
+fn is_optional(members: &Map<String, Json>) -> Result<bool, String> {
+    let stated = members.get("optional").map_or(Some(false), Json::as_bool);
+    stated.ok_or_else(|| "expected true or false as `optional`".to_owned())
+}
+
+fn only_keys(members: &Map<String, Json>, known: &[&str]) -> Result<(), String> {
+    match members.keys().find(|key| !known.contains(&key.as_str())) {
+        Some(key) => {
+            Err(format!("unknown field {}; {}", quoted(key), suggestion(key, known.iter().copied())))
+        }
+        None => Ok(()),
+    }
+}
