@@ -141,13 +141,23 @@ fn files_of(files: &Files, place: &str, subtask: &Subtask) -> Files {
     paths::files_at(files, place).filter(|name| subtask.files.matches(name))
 }
 
-/// A scorer's problem with a file at `place`, as seen from the competition's folder.
-pub(crate) fn located(files: &Files, place: &str, found: &Problem) -> Problem {
-    let file = match &found.file {
-        Some(name) if files.get(place).is_none() => format!("{place}/{name}"),
-        _ => place.to_owned(),
+/// A scorer's problems with the files at `place`, as seen from the competition's folder.
+pub(crate) fn located(files: &Files, place: &str, found: &Problems) -> Problems {
+    let locate = |problem: &Problem| {
+        let file = match &problem.file {
+            Some(name) => path_at(files, place, name),
+            None => place.to_owned(),
+        };
+        Problem { file: Some(file), ..problem.clone() }
     };
-    Problem { file: Some(file), ..found.clone() }
+    // Only a full list omits any, so the padding is counted and never listed.
+    let padding = std::iter::repeat_n(Problem::new(""), found.omitted());
+    found.iter().map(locate).chain(padding).collect()
+}
+
+/// The whole path of a file that was named from `place`, a folder or the file itself.
+pub(crate) fn path_at(files: &Files, place: &str, name: &str) -> String {
+    if files.get(place).is_some() { place.to_owned() } else { format!("{place}/{name}") }
 }
 
 struct Loader<'a> {
@@ -269,7 +279,7 @@ impl Loader<'_> {
                 })
             }
             Err(problems) => {
-                problems.iter().for_each(|found| self.report(located(self.files, &round.gold, found)));
+                self.problems.extend(located(self.files, &round.gold, &problems));
                 None
             }
         }

@@ -3,11 +3,14 @@
 //!
 //! A folder becomes [`Files`](tallyard_scorer::Files) through [`archive`], and then a [`Bundle`]:
 //! the validated [`Definition`] with its gold parsed and its pages rendered. [`layout`] decides which
-//! files of an upload belong to which subtask.
+//! files of an upload belong to which subtask, [`check()`] finds what would spoil a campaign, and
+//! [`edit`] changes a definition's text for the browser's forms.
 
 pub mod archive;
 mod bundle;
+mod check;
 mod definition;
+pub mod edit;
 pub mod layout;
 pub mod markdown;
 mod paths;
@@ -15,6 +18,7 @@ mod time;
 mod wording;
 
 pub use bundle::{Bundle, Page};
+pub use check::{Extension, Findings, check};
 pub use definition::{
     Audience, Counts, DEFINITION_FILE, Definition, Feedback, FilePattern, Listing, Phase, PublishGold,
     Question, Quota, Registration, Round, Subtask,

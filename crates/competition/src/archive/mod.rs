@@ -65,17 +65,21 @@ impl Limits {
 pub fn read_upload(file_name: &str, bytes: Bytes, limits: &Limits) -> Result<Files, ArchiveError> {
     // Some browsers send the whole path that the file had on the sender's machine.
     let name = file_name.rsplit(['/', '\\']).next().unwrap_or_default().trim();
-    let is_named = |extension: &str| paths::extension(name).eq_ignore_ascii_case(extension);
-    if is_named("zip") || (reader::starts_as_zip(&bytes) && !is_named("xlsx")) {
+    if is_archive(name, &bytes) {
         return read_zip(bytes, limits);
-    }
-    if let Some(format) = reader::other_archive_format(&bytes) {
-        return Err(ArchiveError::OtherFormat { format });
     }
     limits.admit_bytes(bytes.len() as u64)?;
     let name = if matches!(name, "" | "." | "..") { "upload" } else { name };
     names::admit(name, limits)?;
     Ok(Files::from_iter([(name.to_owned(), bytes)]))
+}
+
+/// Whether a file is, or claims to be, an archive of any format. A workbook is a zip, but one file.
+pub(crate) fn is_archive(name: &str, bytes: &[u8]) -> bool {
+    let is_named = |extension: &str| paths::extension(name).eq_ignore_ascii_case(extension);
+    is_named("zip")
+        || (reader::starts_as_zip(bytes) && !is_named("xlsx"))
+        || reader::other_archive_format(bytes).is_some()
 }
 
 /// A zip of the files. The same files always give the same bytes.

@@ -151,7 +151,13 @@ fn read(top: Section) -> Option<Definition> {
 /// The `[[key]]` tables, each with its id if that is sound and new.
 fn tables<'a>(top: Section<'a>, key: &str, is_required: bool) -> Vec<(Option<&'a str>, Section<'a>)> {
     let header = format!("[[{key}]]");
-    let fields = top.get(key).map(Field::list).unwrap_or_default();
+    let fields = match top.get(key) {
+        Some(field) if field.is_table() => {
+            field.refuse::<()>(format!("there can be several, so write {header} with two brackets"));
+            vec![field]
+        }
+        field => field.map(Field::list).unwrap_or_default(),
+    };
     if fields.is_empty() && is_required {
         top.mistakes.report::<()>(top.line, format!("there are no {key}; add at least one {header} table"));
     }

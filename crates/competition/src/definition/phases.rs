@@ -122,7 +122,7 @@ impl<'a> Settings<'a> {
             phase: phase.to_owned(),
             subtask: subtask.to_owned(),
             inputs: self.optional("inputs").and_then(Field::path),
-            quota: self.optional("quota").and_then(read_quota).unwrap_or_default(),
+            quota: self.read_quota(),
             counts: self.get("counts").and_then(|field| field.choice(&COUNTS)).unwrap_or(Counts::Last),
             leaderboard: (self.get("leaderboard").and_then(|field| field.choice(&AUDIENCES)))
                 .unwrap_or(Audience::Public),
@@ -148,11 +148,27 @@ impl<'a> Settings<'a> {
             _ => Some(Window { opens, closes: closing.map(|(_, closes)| closes) }),
         }
     }
-}
 
-fn read_quota(field: Field) -> Option<Quota> {
-    let table =
-        field.section("{ total = 5, per_day = 2 }")?.allow(&["total", "per_day", "per_week"], |_| None);
-    let limit = |key| table.get(key).and_then(Field::positive);
-    Some(Quota { total: limit("total"), per_day: limit("per_day"), per_week: limit("per_week") })
+    /// An override changes only the limits that it names, so it cannot lift one by accident.
+    fn read_quota(self) -> Quota {
+        let mut quota = Quota::default();
+        for field in [Some(self.phase), self.own].into_iter().filter_map(|table| table?.get("quota")) {
+            if field.as_flag() == Some(false) {
+                quota = Quota::default();
+            } else if let Some(table) = field.section("{ total = 5, per_day = 2 }") {
+                let table = table.allow(&["total", "per_day", "per_week"], |_| None);
+                let limit = |key, inherited| match table.get(key) {
+                    Some(field) if field.as_flag() == Some(false) => None,
+                    Some(field) => field.positive(),
+                    None => inherited,
+                };
+                quota = Quota {
+                    total: limit("total", quota.total),
+                    per_day: limit("per_day", quota.per_day),
+                    per_week: limit("per_week", quota.per_week),
+                };
+            }
+        }
+        quota
+    }
 }

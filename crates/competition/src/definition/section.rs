@@ -114,6 +114,10 @@ impl<'a> Field<'a> {
         self.refuse(format!("expected {wanted}, found {found}"))
     }
 
+    pub fn is_table(self) -> bool {
+        self.value.get_ref().is_table()
+    }
+
     pub fn as_flag(self) -> Option<bool> {
         self.value.get_ref().as_bool()
     }
