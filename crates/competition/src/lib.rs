@@ -14,6 +14,7 @@ pub mod edit;
 pub mod layout;
 pub mod markdown;
 mod paths;
+pub mod rules;
 mod time;
 mod wording;
 

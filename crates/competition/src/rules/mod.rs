@@ -1,0 +1,5 @@
+//! The rules of a round, as pure functions of the definition, stored facts and the time.
+
+pub mod quota;
+pub mod ranking;
+pub mod visibility;

@@ -1,0 +1,85 @@
+//! Which of a team's entries counts, and the order of a leaderboard.
+
+use std::cmp::{Ordering, Reverse};
+
+use jiff::Timestamp;
+use tallyard_scorer::{Measure, Scores};
+
+use crate::Counts;
+
+/// How good a score is: greater is better, whichever way the measure runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Merit(i64);
+
+impl Merit {
+    /// The same fraction reached by two routes can differ in its last bits, which must not break a tie.
+    const NOISE_BITS: u32 = 10;
+
+    /// `None` for a missing or non-finite score, which is never ranked or chosen.
+    pub fn of(scores: &Scores, measure: &Measure) -> Option<Self> {
+        let score = scores.get(&measure.name).filter(|score| score.is_finite())?;
+        let size =
+            ((score.abs().to_bits() + (1 << (Self::NOISE_BITS - 1))) >> Self::NOISE_BITS).cast_signed();
+        Some(Self(if (score > 0.0) == measure.higher_is_better { size } else { -size }))
+    }
+}
+
+/// A scored entry that has not been withdrawn.
+pub trait Contender {
+    fn scores(&self) -> &Scores;
+    /// The time of receipt, then any number that orders entries of the same instant.
+    fn arrival(&self) -> (Timestamp, i64);
+    /// When its team last picked it.
+    fn chosen(&self) -> Option<Timestamp>;
+    fn is_baseline(&self) -> bool;
+}
+
+/// The entry that stands for a team. Under `chosen`, a team that has not chosen stands by its last.
+pub fn counting<C: Contender>(
+    rule: Counts,
+    primary: &Measure,
+    entries: impl IntoIterator<Item = C>,
+) -> Option<C> {
+    let rankable = entries.into_iter().filter_map(|entry| Some((Merit::of(entry.scores(), primary)?, entry)));
+    let winner = match rule {
+        Counts::Last => rankable.max_by_key(|(_, entry)| entry.arrival()),
+        Counts::Best => rankable.max_by_key(|(merit, entry)| (*merit, Reverse(entry.arrival()))),
+        Counts::Chosen => rankable.max_by_key(|(_, entry)| (entry.chosen(), entry.arrival())),
+    };
+    winner.map(|(_, entry)| entry)
+}
+
+/// Orders counting entries, best first, with their ranks. Equal scores share a rank, earlier first.
+/// Baselines stand where their score puts them, and take no rank.
+pub fn rank<'a, C: Contender>(
+    primary: &Measure,
+    entries: impl IntoIterator<Item = &'a C>,
+) -> Vec<(Option<u32>, &'a C)> {
+    let mut order: Vec<(Merit, &C)> =
+        entries.into_iter().filter_map(|entry| Some((Merit::of(entry.scores(), primary)?, entry))).collect();
+    order.sort_unstable_by_key(|(merit, entry)| (Reverse(*merit), entry.arrival()));
+
+    let mut teams_seen = 0;
+    let mut current: Option<(Merit, u32)> = None;
+    order
+        .into_iter()
+        .map(|(merit, entry)| {
+            if entry.is_baseline() {
+                return (None, entry);
+            }
+            teams_seen += 1;
+            let rank = current.filter(|(shared, _)| *shared == merit).map_or(teams_seen, |(_, rank)| rank);
+            current = Some((merit, rank));
+            (Some(rank), entry)
+        })
+        .collect()
+}
+
+/// Orders two rows by any measure. A row without that score goes last in either direction.
+pub fn compare_by(measure: &Measure, best_first: bool, left: &Scores, right: &Scores) -> Ordering {
+    match (Merit::of(left, measure), Merit::of(right, measure)) {
+        (Some(left), Some(right)) if best_first => right.cmp(&left),
+        (Some(left), Some(right)) => left.cmp(&right),
+        (left, right) => right.is_some().cmp(&left.is_some()),
+    }
+}

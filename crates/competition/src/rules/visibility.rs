@@ -1,0 +1,82 @@
+//! The one decision of what a viewer may know of a round now.
+//!
+//! Only [`disclose`] can make a [`Pass`], and the server's store reads no score without one.
+
+use jiff::Timestamp;
+
+use crate::{Audience, Feedback, PublishGold, Round, Window};
+
+/// A person's relation to a competition.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Viewer {
+    Visitor,
+    /// A member of an admitted team.
+    Participant,
+    Organizer,
+}
+
+/// What has happened to a round beyond its definition.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct RoundFacts {
+    /// When an organizer released it.
+    pub released: Option<Timestamp>,
+    /// The latest deadline that any team was granted.
+    pub last_extension: Option<Timestamp>,
+}
+
+/// Proof that scores may be shown.
+#[derive(Clone, Copy, Debug)]
+pub struct Pass(());
+
+/// What one viewer may know of one round at one moment.
+#[derive(Clone, Copy, Debug)]
+pub struct Disclosure {
+    pub is_released: bool,
+    /// The scores of the viewer's own team; for an organizer, of every team.
+    pub own_scores: Option<Pass>,
+    /// The leaderboard.
+    pub board: Option<Pass>,
+    /// Whether the leaderboard is open to this viewer, or will be on release.
+    pub is_audience: bool,
+    pub inputs: bool,
+    /// The gold itself, and all that reveals it: errors by item and scores by file.
+    pub gold: bool,
+}
+
+/// The window of a team that may have been granted a later deadline.
+pub fn extended(window: Window, extension: Option<Timestamp>) -> Window {
+    Window { closes: window.closes.map(|closes| closes.max(extension.unwrap_or(closes))), ..window }
+}
+
+pub fn disclose(round: &Round, facts: RoundFacts, viewer: Viewer, now: Timestamp) -> Disclosure {
+    let last_deadline = extended(round.window, facts.last_extension).closes;
+    let is_due = |time: Timestamp| now >= time && last_deadline.is_none_or(|deadline| now >= deadline);
+    let is_released = facts.released.is_some() || round.release.is_some_and(is_due);
+    let has_opened = now >= round.window.opens;
+    let is_organizer = viewer == Viewer::Organizer;
+
+    let scores_are_out = is_released
+        || match round.feedback {
+            Feedback::Full => true,
+            Feedback::None => false,
+        };
+    let is_audience = match round.leaderboard {
+        Audience::Public => true,
+        Audience::Participants => viewer != Viewer::Visitor,
+        Audience::Organizers => is_organizer,
+    };
+    let gold_is_out = match round.publish_gold {
+        PublishGold::Never => false,
+        PublishGold::At(time) => is_due(time),
+        PublishGold::Always => has_opened,
+    };
+    let pass = |allowed: bool| (allowed || is_organizer).then_some(Pass(()));
+    Disclosure {
+        is_released,
+        own_scores: pass(scores_are_out && viewer == Viewer::Participant),
+        board: pass(scores_are_out && is_audience),
+        is_audience,
+        inputs: has_opened || is_organizer,
+        gold: gold_is_out || is_organizer,
+    }
+}
