@@ -18,7 +18,6 @@ mod report;
 mod revelation;
 mod scorer;
 mod settings;
-mod span;
 mod statistics;
 mod tallies;
 

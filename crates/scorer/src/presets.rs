@@ -18,11 +18,6 @@ const PRESETS: &[(&str, &str)] = presets![
     "defteval-3",
 
     // Spans
-    "conll",
-    "brat",
-    "inline",
-    "spans",
-    "muc-ne",
 
     // Templates
     "muc",

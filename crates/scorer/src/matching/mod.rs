@@ -2,4 +2,3 @@
 
 pub(crate) mod assignment;
 pub(crate) mod sequences;
-pub(crate) mod spans;

@@ -2,7 +2,6 @@
 
 mod ranking;
 mod senses;
-mod spans;
 mod support;
 mod templates;
 mod text;

@@ -7,11 +7,10 @@ mod json;
 mod keyed;
 mod xlsx;
 
-use cell::Content;
-pub(crate) use cell::{Cell, Json, without_zero_fraction};
+pub(crate) use cell::{Cell, without_zero_fraction};
+use cell::{Content, Json};
 use csv::StringRecord;
 pub(crate) use header::locate;
-pub(crate) use json::each_json_value;
 pub(crate) use keyed::{Items, KeyedTable};
 
 use crate::formats::plain;

@@ -1,0 +1,91 @@
+//! What every request and worker shares.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::Context;
+use tokio::sync::Semaphore;
+
+use crate::clock::{Clock, Time};
+use crate::error::Result;
+use crate::limits::Limits;
+use crate::service::bundles::Bundles;
+use crate::service::standings::Boards;
+use crate::store::blobs::Blobs;
+use crate::store::db::Db;
+use crate::store::events::Events;
+use crate::worker::Handoff;
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// Holds the SQLite database and the files, unless the two addresses below say otherwise.
+    pub data: PathBuf,
+    pub database_url: Option<String>,
+    pub storage_url: Option<String>,
+    /// The address that users type, without a final slash.
+    pub public_url: String,
+    pub limits: Limits,
+    pub clock: Clock,
+}
+
+#[derive(Clone)]
+pub struct App(Arc<Shared>);
+
+pub struct Shared {
+    pub settings: Settings,
+    pub db: Db,
+    pub blobs: Blobs,
+    pub events: Events,
+    pub(crate) bundles: Bundles,
+    pub(crate) boards: Boards,
+    pub(crate) handoff: Handoff,
+    cores: Arc<Semaphore>,
+}
+
+impl App {
+    /// Connects to the database and file store, creating and migrating them as needed.
+    pub async fn open(settings: Settings) -> anyhow::Result<Self> {
+        let db = Db::open(&settings.data, settings.database_url.as_deref()).await?;
+        let blobs = Blobs::open(&settings.data, settings.storage_url.as_deref())?;
+        Ok(Self(Arc::new(Shared {
+            settings,
+            db,
+            blobs,
+            events: Events::default(),
+            bundles: Bundles::default(),
+            boards: Boards::default(),
+            handoff: Handoff::default(),
+            cores: Arc::new(Semaphore::new(cores())),
+        })))
+    }
+
+    pub fn now(&self) -> Time {
+        self.settings.clock.now()
+    }
+
+    pub fn limits(&self) -> &Limits {
+        &self.settings.limits
+    }
+
+    /// Runs heavy work off the async runtime, one piece for each core, which also bounds its memory.
+    pub async fn compute<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+        let core = self.cores.clone().acquire_owned().await.context("the server is stopping")?;
+        let task = tokio::task::spawn_blocking(move || {
+            let _core = core;
+            work()
+        });
+        Ok(task.await.context("a computation panicked")?)
+    }
+}
+
+impl std::ops::Deref for App {
+    type Target = Shared;
+
+    fn deref(&self) -> &Shared {
+        &self.0
+    }
+}
+
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}

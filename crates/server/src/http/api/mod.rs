@@ -1,0 +1,80 @@
+//! The JSON API under `/api/v1`, and the OpenAPI document that is made from its handlers.
+
+mod accounts;
+mod competitions;
+mod downloads;
+mod leaderboards;
+mod submissions;
+mod teams;
+
+use axum::http::header;
+use axum::routing::get;
+use bytes::Bytes;
+use utoipa::openapi::path::{Parameter, ParameterBuilder, ParameterIn};
+use utoipa::openapi::security::{HttpAuthScheme, HttpBuilder, SecurityScheme};
+use utoipa::openapi::{ContentBuilder, Ref, RefOr, Required, ResponseBuilder};
+use utoipa::{OpenApi, PartialSchema};
+use utoipa_axum::router::OpenApiRouter;
+
+use super::ProblemDocument;
+use super::routes::Routes;
+
+#[derive(OpenApi)]
+#[openapi(
+    info(title = "Tallyard", description = "Send `Authorization: Bearer TOKEN`. Public things need no token."),
+    components(schemas(ProblemDocument)),
+    security(("token" = []), ())
+)]
+struct Api;
+
+/// A file's bytes.
+#[derive(utoipa::ToSchema)]
+#[schema(value_type = String, format = Binary)]
+struct Binary(#[expect(dead_code, reason = "only its schema is used")] Vec<u8>);
+
+pub fn routes() -> Routes {
+    let resources = OpenApiRouter::new()
+        .merge(accounts::router())
+        .merge(competitions::router())
+        .merge(downloads::router())
+        .merge(leaderboards::router())
+        .merge(submissions::router())
+        .merge(teams::router());
+    let (routes, document) =
+        Routes::documented(OpenApiRouter::with_openapi(Api::openapi()).nest("/api/v1", resources));
+    let json = Bytes::from(complete(document).to_json().unwrap_or_default());
+    routes.add("/api/v1/openapi.json", get(|| async { ([(header::CONTENT_TYPE, "application/json")], json) }))
+}
+
+/// Adds what every operation shares: the token, the parameters in its path, and the shape of errors.
+fn complete(mut document: utoipa::openapi::OpenApi) -> utoipa::openapi::OpenApi {
+    let bearer = SecurityScheme::Http(HttpBuilder::new().scheme(HttpAuthScheme::Bearer).build());
+    document.components.get_or_insert_default().add_security_scheme("token", bearer);
+    let problem = ContentBuilder::new().schema(Some(Ref::from_schema_name("ProblemDocument"))).build();
+    let refusal = ResponseBuilder::new()
+        .description("Refused: 401 no valid token, 403 closed or not allowed, 404 not found, 409 conflict, 413 too large, 422 invalid, 429 quota or rate")
+        .content("application/problem+json", problem)
+        .build();
+    for (path, item) in &mut document.paths.paths {
+        for operation in [&mut item.get, &mut item.put, &mut item.post, &mut item.patch, &mut item.delete]
+            .into_iter()
+            .flatten()
+        {
+            operation.responses.responses.insert("4XX".to_owned(), refusal.clone().into());
+            let parameters = operation.parameters.get_or_insert_default();
+            parameters.retain(
+                |parameter| !matches!(parameter, RefOr::T(own) if own.parameter_in == ParameterIn::Path),
+            );
+            parameters.splice(0..0, path_parameters(path));
+        }
+    }
+    document
+}
+
+fn path_parameters(path: &str) -> impl Iterator<Item = RefOr<Parameter>> {
+    path.split('/').filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}')).map(|name| {
+        let parameter =
+            ParameterBuilder::new().name(name).parameter_in(ParameterIn::Path).required(Required::True);
+        RefOr::T(parameter.schema(Some(String::schema())).build())
+    })
+}

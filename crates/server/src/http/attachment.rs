@@ -1,0 +1,21 @@
+//! Files for download.
+
+use axum::body::Body;
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
+
+pub const ZIP: &str = "application/zip";
+pub const CSV: &str = "text/csv; charset=utf-8";
+/// For participants' own files, which a browser must never render.
+pub const OPAQUE: &str = "application/octet-stream";
+
+pub fn attachment(file_name: &str, content_type: &'static str, body: impl Into<Body>) -> Response {
+    // The name can be a user's text, and here it goes into a header.
+    let plain: String = file_name
+        .chars()
+        .map(|c| if c.is_ascii_alphanumeric() || ".-".contains(c) { c } else { '_' })
+        .collect();
+    let disposition = format!("attachment; filename=\"{plain}\"");
+    ([(header::CONTENT_TYPE, content_type), (header::CONTENT_DISPOSITION, &disposition)], body.into())
+        .into_response()
+}

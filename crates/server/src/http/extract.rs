@@ -1,0 +1,105 @@
+//! Extractors. A handler's signature states who may call it.
+
+use std::convert::Infallible;
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+
+use axum::extract::{ConnectInfo, FromRequestParts, RawPathParams};
+use axum::http::header;
+use axum::http::request::Parts;
+use axum_extra::extract::CookieJar;
+
+use crate::app::App;
+use crate::error::{Error, Kind, Refusal, Result};
+use crate::secret::Secret;
+use crate::service::accounts;
+use crate::service::submissions::Opened;
+use crate::service::visit::Visit;
+use crate::store::credentials::CredentialKind;
+use crate::store::ids::SubmissionId;
+use crate::store::users::User;
+
+pub const LOGIN_COOKIE: &str = "tallyard_login";
+
+/// Whoever is asking, by API token or login cookie; `None` for a visitor.
+#[derive(Clone)]
+pub struct Caller(pub Option<User>);
+
+impl FromRequestParts<App> for Caller {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
+        if let Some(known) = parts.extensions.get::<Self>() {
+            return Ok(known.clone());
+        }
+        let authorization = parts.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
+        // Basic credentials are meant for a proxy in front of the server.
+        let token = authorization
+            .filter(|value| !value.starts_with("Basic "))
+            .map(|value| Secret::from(value.split_once(' ').map_or(value, |(_scheme, token)| token)));
+        let user = match (token, CookieJar::from_headers(&parts.headers).get(LOGIN_COOKIE)) {
+            (Some(token), _) => {
+                Some(accounts::identify(app, CredentialKind::Token, &token).await?.ok_or_else(|| {
+                    Refusal::new(
+                        Kind::Unauthenticated,
+                        "invalid_token",
+                        "This API token is unknown, or has been revoked.",
+                    )
+                })?)
+            }
+            (None, Some(cookie)) => {
+                accounts::identify(app, CredentialKind::Login, &cookie.value().into()).await?
+            }
+            (None, None) => None,
+        };
+        parts.extensions.insert(Self(user.clone()));
+        Ok(Self(user))
+    }
+}
+
+impl FromRequestParts<App> for User {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
+        Caller::from_request_parts(parts, app).await?.0.ok_or_else(Error::login_needed)
+    }
+}
+
+/// For routes with a `{slug}`.
+impl FromRequestParts<App> for Visit {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
+        let Caller(user) = Caller::from_request_parts(parts, app).await?;
+        Self::open(app, user, &path_parameter(parts, "slug").await?).await
+    }
+}
+
+/// For routes with a `{submission}`.
+impl FromRequestParts<App> for Opened {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
+        let user = User::from_request_parts(parts, app).await?;
+        let id = path_parameter(parts, "submission").await?;
+        let id = id.parse().map_err(|_| Error::not_found(format!("submission \"{id}\"")))?;
+        Self::new(app, user, SubmissionId(id)).await
+    }
+}
+
+async fn path_parameter(parts: &mut Parts, name: &str) -> Result<String> {
+    let parameters = RawPathParams::from_request_parts(parts, &()).await.ok();
+    let value = parameters.iter().flatten().find_map(|(key, value)| (key == name).then(|| value.to_owned()));
+    value.ok_or_else(|| Error::not_found("page at this address"))
+}
+
+/// The address that rate limits count by.
+pub struct ClientAddress(pub IpAddr);
+
+impl FromRequestParts<App> for ClientAddress {
+    type Rejection = Infallible;
+
+    async fn from_request_parts(parts: &mut Parts, _: &App) -> Result<Self, Infallible> {
+        let peer = parts.extensions.get::<ConnectInfo<SocketAddr>>();
+        Ok(Self(peer.map_or(Ipv4Addr::UNSPECIFIED.into(), |peer| peer.ip())))
+    }
+}

@@ -1,0 +1,72 @@
+//! The pages and the API. Handlers only translate: every rule is in a use case.
+
+mod api;
+mod attachment;
+mod extract;
+mod pages;
+mod problem;
+mod routes;
+mod upload_form;
+
+use anyhow::Context;
+use axum::Router;
+use axum::extract::Request;
+use axum::http::{HeaderValue, header};
+use axum::middleware::{self, Next};
+use axum::response::{IntoResponse, Response};
+use axum::routing::get;
+use tower_http::catch_panic::CatchPanicLayer;
+use tower_http::csrf::CsrfLayer;
+
+pub use self::problem::ProblemDocument;
+use self::routes::Routes;
+use crate::app::App;
+use crate::error::Error;
+
+const CONTENT_POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self' data:; \
+     connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+
+pub fn router(app: &App) -> anyhow::Result<Router> {
+    let cross_site = |_| {
+        Error::forbidden("cross_site_request", "This request came from another site, so it was refused.")
+            .into_response()
+    };
+    let csrf = CsrfLayer::new()
+        .add_trusted_origin(&app.settings.public_url)
+        .context("the public address must look like https://tasks.example.org, without a path")?
+        .with_rejection_response(cross_site);
+    Ok(all_routes()
+        .into_router()
+        .fallback(|| async { Error::not_found("page at this address") })
+        .layer(CatchPanicLayer::custom(|_| {
+            Error::from(anyhow::anyhow!("a request panicked")).into_response()
+        }))
+        .layer(csrf)
+        .layer(middleware::from_fn(problem::for_every_error))
+        .layer(middleware::from_fn(default_headers))
+        .with_state(app.clone()))
+}
+
+/// The path of every route, with its `{parameters}`. The tests that ask every route start from this.
+pub fn paths() -> Vec<String> {
+    all_routes().into_paths()
+}
+
+fn all_routes() -> Routes {
+    Routes::default().add("/healthz", get(|| async { "ok" })).merge(api::routes()).merge(pages::routes())
+}
+
+/// Nothing is stored by a cache unless its handler says so: most answers depend on who asks.
+async fn default_headers(request: Request, next: Next) -> Response {
+    let mut response = next.run(request).await;
+    let defaults = [
+        (header::CACHE_CONTROL, "no-store"),
+        (header::CONTENT_SECURITY_POLICY, CONTENT_POLICY),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (header::REFERRER_POLICY, "same-origin"),
+    ];
+    for (name, value) in defaults {
+        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+    }
+    response
+}

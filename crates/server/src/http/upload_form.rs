@@ -1,0 +1,126 @@
+//! Request bodies that carry a file, read up to a limit. The page and the API share these.
+
+use std::collections::BTreeMap;
+
+use axum::extract::multipart::MultipartError;
+use axum::extract::{DefaultBodyLimit, FromRequest, Multipart, Request};
+use axum::http::{StatusCode, header};
+use bytes::Bytes;
+
+use crate::app::App;
+use crate::error::{Error, Kind, Refusal, Result};
+use crate::service::upload::Upload;
+
+/// Room for a form's other fields and its boundaries.
+const FORM_OVERHEAD: usize = 256 * 1024;
+
+/// A multipart form with one file, in the field `file`.
+pub struct FileForm {
+    pub file_name: String,
+    pub content: Bytes,
+    /// The text fields that are not empty.
+    pub fields: BTreeMap<String, String>,
+}
+
+impl FileForm {
+    pub async fn read(mut request: Request, limit: usize) -> Result<Self> {
+        limit_body(&mut request, limit, FORM_OVERHEAD)?;
+        let expected = "Send multipart/form-data with the file in the field \"file\", as curl -F file=@predictions.zip does.";
+        let no_file = || Error::invalid("no_file", format!("The request holds no file. {expected}"));
+        let broken = |error: MultipartError| match error.status() {
+            StatusCode::PAYLOAD_TOO_LARGE => too_large(limit),
+            _ => Error::invalid(
+                "invalid_request",
+                "The upload broke off or is malformed. Nothing was charged; send it again.",
+            ),
+        };
+        let mut multipart = Multipart::from_request(request, &()).await.map_err(|_| no_file())?;
+        let mut file = None;
+        let mut fields = BTreeMap::new();
+        while let Some(field) = multipart.next_field().await.map_err(broken)? {
+            let name = field.name().unwrap_or_default().to_owned();
+            if name != "file" {
+                fields.insert(name, field.text().await.map_err(broken)?);
+                continue;
+            }
+            let file_name = field.file_name().unwrap_or_default().to_owned();
+            if file.replace((file_name, field.bytes().await.map_err(broken)?)).is_some() {
+                return Err(Error::invalid("several_files", "Send one file. Put several into one zip."));
+            }
+        }
+        // A browser sends an empty part without a name when no file was chosen.
+        let (file_name, content) =
+            file.filter(|(name, content)| !name.is_empty() || !content.is_empty()).ok_or_else(no_file)?;
+        if content.len() > limit {
+            return Err(too_large(limit));
+        }
+        fields.retain(|_, value| !value.trim().is_empty());
+        Ok(Self { file_name, content, fields })
+    }
+
+    /// Call this as soon as the form is read: it notes the time that decides whether the upload is late.
+    pub fn into_upload(mut self, app: &App, idempotency_key: Option<String>) -> Result<Upload> {
+        if let Some(track) = self.fields.remove("track") {
+            return Err(Error::invalid(
+                "unknown_track",
+                format!("There is no track \"{track}\": this competition has none."),
+            ));
+        }
+        let answers = self
+            .fields
+            .iter()
+            .filter_map(|(name, text)| Some((name.strip_prefix("answer.")?.to_owned(), text.clone())));
+        let answers = answers.collect();
+        let upload = Upload {
+            received_at: app.now(),
+            subtask: self.fields.remove("subtask").map(|subtask| subtask.trim().to_owned()),
+            description: self.fields.remove("description").unwrap_or_default(),
+            baseline: self.fields.remove("baseline"),
+            file_name: self.file_name,
+            content: self.content,
+            answers,
+            idempotency_key,
+        };
+        // Ignoring a misspelt field, or `dry_run` sent as one, would spend a submission that was not meant.
+        match self.fields.keys().find(|name| !name.starts_with("answer.")) {
+            None => Ok(upload),
+            Some(name) => Err(Error::invalid(
+                "unknown_field",
+                format!(
+                    "There is no form field \"{name}\". The fields are file, subtask, description, baseline and \
+                     answer.ID; wait and dry_run go in the address."
+                ),
+            )),
+        }
+    }
+}
+
+/// A body that is one file.
+pub async fn read_body(mut request: Request, limit: usize) -> Result<Bytes> {
+    limit_body(&mut request, limit, 0)?;
+    Bytes::from_request(request, &()).await.map_err(|rejection| match rejection.status() {
+        StatusCode::PAYLOAD_TOO_LARGE => too_large(limit),
+        _ => Error::invalid("invalid_request", "The upload broke off. Send it again."),
+    })
+}
+
+/// Refuses a declared length at once, and caps a body that declares none.
+fn limit_body(request: &mut Request, limit: usize, overhead: usize) -> Result<()> {
+    let declared = request
+        .headers()
+        .get(header::CONTENT_LENGTH)
+        .and_then(|value| value.to_str().ok()?.parse::<usize>().ok());
+    if declared.is_some_and(|length| length > limit + overhead) {
+        return Err(too_large(limit));
+    }
+    DefaultBodyLimit::max(limit + overhead).apply(request);
+    Ok(())
+}
+
+fn too_large(limit: usize) -> Error {
+    let detail = format!(
+        "The file is larger than the limit of {}. Nothing was charged.",
+        indicatif::HumanBytes(limit as u64)
+    );
+    Refusal::new(Kind::TooLarge, "too_large", detail).into()
+}

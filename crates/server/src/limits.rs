@@ -1,0 +1,66 @@
+//! Every limit of size, rate and time that the server applies.
+
+use std::time::Duration;
+
+use tallyard_competition::archive;
+
+const MIB: usize = 1024 * 1024;
+const MINUTE: Duration = Duration::from_secs(60);
+
+/// At most `hits` in each stretch of `per`.
+#[derive(Clone, Copy, Debug)]
+pub struct Rate {
+    pub hits: i64,
+    pub per: Duration,
+}
+
+#[derive(Clone, Debug)]
+pub struct Limits {
+    pub upload_bytes: usize,
+    pub upload_archive: archive::Limits,
+    pub competition_bytes: usize,
+    pub competition_archive: archive::Limits,
+    /// For each person: uploads that were refused or changed nothing.
+    pub fruitless_uploads: Rate,
+    /// For each person.
+    pub dry_runs: Rate,
+    /// For each team: uploads whose scoring failed.
+    pub scoring_failures: Rate,
+    /// For one account from one address, so that a stranger cannot lock its owner out.
+    pub logins_per_account_and_address: Rate,
+    pub logins_per_account: Rate,
+    pub logins_per_address: Rate,
+    /// High enough for a class that shares one address.
+    pub sign_ups_per_address: Rate,
+    /// For each person: teams founded or joined.
+    pub team_changes: Rate,
+    pub login_lifetime: Duration,
+    /// How long a request waits for scores when asked to.
+    pub longest_wait: Duration,
+    /// How long a job stays with a worker that has stopped answering.
+    pub job_lease: Duration,
+    pub job_attempts: i64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            upload_bytes: 128 * MIB,
+            upload_archive: archive::Limits::default(),
+            competition_bytes: 512 * MIB,
+            competition_archive: archive::Limits::competition(),
+            fruitless_uploads: Rate { hits: 300, per: 10 * MINUTE },
+            dry_runs: Rate { hits: 300, per: 10 * MINUTE },
+            scoring_failures: Rate { hits: 20, per: 60 * MINUTE },
+            logins_per_account_and_address: Rate { hits: 10, per: 15 * MINUTE },
+            logins_per_account: Rate { hits: 100, per: 15 * MINUTE },
+            logins_per_address: Rate { hits: 1000, per: 15 * MINUTE },
+            sign_ups_per_address: Rate { hits: 200, per: 60 * MINUTE },
+            team_changes: Rate { hits: 30, per: 60 * MINUTE },
+            login_lifetime: 30 * 24 * 60 * MINUTE,
+            longest_wait: MINUTE,
+            job_lease: Duration::from_secs(6),
+            job_attempts: 12,
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! A leaderboard as one visitor may see it: sorted, paged, and as CSV.
+
+use anyhow::Context;
+use serde::{Deserialize, Serialize};
+use tallyard_competition::Audience;
+use tallyard_competition::rules::ranking;
+use tallyard_scorer::Scores;
+use utoipa::ToSchema;
+
+use super::standings::{self, Standing};
+use super::visit::Visit;
+use crate::clock::Time;
+use crate::error::{Error, Result};
+use crate::store::ids::{EntryId, TeamId};
+use crate::store::jobs;
+use crate::store::submissions::Answers;
+use crate::text::spreadsheet_cell;
+
+pub const DEFAULT_ROWS: usize = 100;
+pub const MOST_ROWS: usize = 1000;
+
+#[derive(Clone, Debug, Default, Deserialize, utoipa::IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct BoardQuery {
+    /// 100 by default, 1000 at most.
+    pub limit: Option<usize>,
+    pub offset: Option<usize>,
+    /// A measure to order the rows by. Ranks stay those of the primary measure.
+    pub sort: Option<String>,
+    /// Worst first.
+    #[serde(default, deserialize_with = "crate::text::flag")]
+    pub reverse: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Leaderboard {
+    /// Scores are hidden until the round is released, so there are no rows.
+    pub hidden: bool,
+    pub released: bool,
+    /// How many of the competition's uploads still wait for a re-score, and so are missing here.
+    pub rescoring: i64,
+    pub signature: String,
+    /// The first ranks the rows.
+    pub measures: Vec<String>,
+    /// The ids of the questions whose answers are shown.
+    pub questions: Vec<String>,
+    /// How many rows there are on all pages.
+    pub total: usize,
+    pub rows: Vec<BoardRow>,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct BoardRow {
+    /// Null for a baseline.
+    pub rank: Option<u32>,
+    pub team: String,
+    #[schema(value_type = HashMap<String, Option<f64>>)]
+    pub scores: Scores,
+    pub team_id: TeamId,
+    pub baseline: bool,
+    pub entry: EntryId,
+    /// How many scored entries the team has in the round.
+    pub entries: usize,
+    pub submitted_at: Time,
+    #[serde(default, skip_serializing_if = "Answers::is_empty")]
+    #[schema(value_type = HashMap<String, String>, required = false)]
+    pub answers: Answers,
+}
+
+pub async fn page(visit: &Visit, phase: &str, subtask: &str, query: &BoardQuery) -> Result<Leaderboard> {
+    select(visit, phase, subtask, query, query.limit.unwrap_or(DEFAULT_ROWS).min(MOST_ROWS)).await
+}
+
+/// Every row, for exports.
+pub async fn whole(visit: &Visit, phase: &str, subtask: &str) -> Result<Leaderboard> {
+    select(visit, phase, subtask, &BoardQuery::default(), usize::MAX).await
+}
+
+async fn select(
+    visit: &Visit,
+    phase: &str,
+    subtask: &str,
+    query: &BoardQuery,
+    limit: usize,
+) -> Result<Leaderboard> {
+    let view = visit.round(phase, subtask)?;
+    if !view.disclosure.is_audience {
+        let audience =
+            if view.round.leaderboard == Audience::Participants { "participants" } else { "organizers" };
+        return Err(Error::forbidden(
+            "leaderboard_private",
+            format!("This leaderboard is for {audience} only."),
+        ));
+    }
+    let measures: Vec<String> = view.measures().iter().map(|measure| measure.name.clone()).collect();
+    let sort = match &query.sort {
+        None => view.primary(),
+        Some(name) => view.measures().iter().find(|measure| measure.name == *name).ok_or_else(|| {
+            Error::invalid(
+                "unknown_measure",
+                format!("There is no measure \"{name}\". Sort by one of: {}.", measures.join(", ")),
+            )
+        })?,
+    };
+    let public_questions = visit.definition().questions.iter().filter(|question| question.public);
+    let mut board = Leaderboard {
+        hidden: true,
+        released: view.disclosure.is_released,
+        rescoring: 0,
+        signature: view.subtask.scorer.signature().to_owned(),
+        measures,
+        questions: public_questions.map(|question| question.id.clone()).collect(),
+        total: 0,
+        rows: Vec::new(),
+    };
+    let Some(clearance) = view.board() else { return Ok(board) };
+
+    let standings = standings::of(visit, &view, clearance).await?;
+    let mut order: Vec<&(Option<u32>, Standing)> = standings.ranked.iter().collect();
+    if sort.name != view.primary().name || query.reverse {
+        order.sort_by(|left, right| {
+            ranking::compare_by(sort, !query.reverse, &left.1.entry.scores.0, &right.1.entry.scores.0)
+        });
+    }
+    let rows = order.iter().skip(query.offset.unwrap_or(0)).take(limit);
+    board.rows = rows.map(|(rank, standing)| row(*rank, standing, &board.questions)).collect();
+    board.total = order.len();
+    board.hidden = false;
+    let competition = &visit.competition;
+    board.rescoring =
+        jobs::rescores_left(&mut visit.app.db.read(), competition.id, competition.live_revision).await?;
+    Ok(board)
+}
+
+fn row(rank: Option<u32>, Standing { entry, entries }: &Standing, public_questions: &[String]) -> BoardRow {
+    let answers =
+        public_questions.iter().filter_map(|id| Some((id.clone(), entry.answers.0.get(id)?.clone())));
+    BoardRow {
+        rank,
+        team: entry.team.clone(),
+        scores: entry.scores.0.clone(),
+        team_id: entry.team_id,
+        baseline: entry.is_baseline,
+        entry: entry.id,
+        entries: *entries,
+        submitted_at: entry.received_at,
+        answers: answers.collect(),
+    }
+}
+
+impl Leaderboard {
+    pub fn to_csv(&self) -> Result<Vec<u8>> {
+        let mut csv = csv::Writer::from_writer(Vec::new());
+        let header = ["rank", "team"]
+            .into_iter()
+            .chain(self.measures.iter().map(String::as_str))
+            .chain(["baseline", "entries", "submitted_at"])
+            .chain(self.questions.iter().map(String::as_str));
+        csv.write_record(header.map(|name| spreadsheet_cell(name).into_owned()))
+            .context("cannot write CSV")?;
+        for row in &self.rows {
+            let mut cells = vec![blank_or(row.rank), spreadsheet_cell(&row.team).into_owned()];
+            cells.extend(self.measures.iter().map(|measure| blank_or(row.scores.get(measure))));
+            cells.extend([
+                row.baseline.to_string(),
+                row.entries.to_string(),
+                row.submitted_at.timestamp().to_string(),
+            ]);
+            cells.extend(
+                self.questions
+                    .iter()
+                    .map(|id| blank_or(row.answers.get(id).map(|text| spreadsheet_cell(text)))),
+            );
+            csv.write_record(cells).context("cannot write CSV")?;
+        }
+        Ok(csv.into_inner().context("cannot write CSV")?)
+    }
+}
+
+pub(super) fn blank_or(value: Option<impl ToString>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
+}

@@ -1,0 +1,18 @@
+//! Use cases. Pages, the API and the command line all come in through these.
+
+pub mod accounts;
+pub mod bundles;
+pub mod catalog;
+pub mod downloads;
+pub mod entries;
+pub mod leaderboards;
+pub mod passwords;
+pub mod publishing;
+pub mod quota;
+pub mod release;
+pub mod standings;
+pub mod submissions;
+pub mod teams;
+pub mod throttle;
+pub mod upload;
+pub mod visit;

@@ -1,0 +1,214 @@
+//! One person's view of one competition at one moment: the starting point of nearly every use case.
+
+use std::sync::Arc;
+
+use tallyard_competition::rules::visibility::{self, Disclosure, RoundFacts, Viewer};
+use tallyard_competition::{Bundle, Definition, Listing, Phase, Round, Subtask, Window};
+use tallyard_scorer::{Measure, nearest};
+
+use super::bundles;
+use crate::app::App;
+use crate::clock::Time;
+use crate::error::{Error, Kind, Refusal, Result};
+use crate::store::audit;
+use crate::store::competitions::{self, Competition};
+use crate::store::db::Tx;
+use crate::store::entries::Scoring;
+use crate::store::results::Clearance;
+use crate::store::rounds::{self, RoundRecord};
+use crate::store::teams::{self, Team, TeamStatus};
+use crate::store::users::{Role, User};
+
+#[derive(Clone)]
+pub struct Visit {
+    pub app: App,
+    pub user: Option<User>,
+    pub competition: Competition,
+    pub team: Option<Team>,
+    pub now: Time,
+    /// Holds the gold, so it stays inside the use cases.
+    pub(super) bundle: Arc<Bundle>,
+    pub(super) records: Vec<RoundRecord>,
+    viewer: Viewer,
+}
+
+/// A round as one visit sees it.
+#[derive(Clone, Copy)]
+pub struct RoundView<'a> {
+    pub round: &'a Round,
+    pub subtask: &'a Subtask,
+    /// With any later deadline of the visitor's team.
+    pub window: Window,
+    pub disclosure: Disclosure,
+    pub(super) record: &'a RoundRecord,
+    pub(super) scoring: Scoring<'a>,
+}
+
+/// Proof that a visit is by one of the competition's organizers, or by an admin.
+#[derive(Clone, Copy)]
+pub struct Organizer<'a> {
+    pub visit: &'a Visit,
+    pub user: &'a User,
+}
+
+impl Visit {
+    pub async fn open(app: &App, user: Option<User>, slug: &str) -> Result<Self> {
+        let missing = || Error::not_found(format!("competition \"{slug}\""));
+        let conn = &mut app.db.read();
+        let competition = competitions::by_slug(conn, slug).await?.ok_or_else(missing)?;
+        let (team, organizes) = match &user {
+            Some(user) => (
+                teams::of_user(conn, competition.id, user.id).await?,
+                user.role == Role::Admin || competitions::is_organizer(conn, competition.id, user.id).await?,
+            ),
+            None => (None, false),
+        };
+        let viewer = match &team {
+            _ if organizes => Viewer::Organizer,
+            Some(team) if team.status == TeamStatus::Active => Viewer::Participant,
+            _ => Viewer::Visitor,
+        };
+        let bundle = bundles::load(app, competition.id, competition.live_revision).await?;
+        if bundle.definition.listing == Listing::Draft && !organizes {
+            return Err(missing());
+        }
+        let records = rounds::of_competition(conn, competition.id, team.as_ref().map(|team| team.id)).await?;
+        Ok(Self { app: app.clone(), user, competition, team, now: app.now(), bundle, records, viewer })
+    }
+
+    /// The same person's visit, with every fact read again.
+    pub async fn again(&self) -> Result<Self> {
+        Self::open(&self.app, self.user.clone(), &self.competition.slug).await
+    }
+
+    pub fn definition(&self) -> &Definition {
+        &self.bundle.definition
+    }
+
+    pub fn pages(&self) -> &[tallyard_competition::Page] {
+        self.bundle.pages()
+    }
+
+    pub fn terms(&self) -> Option<&tallyard_competition::Page> {
+        self.bundle.terms()
+    }
+
+    pub fn viewer(&self) -> Viewer {
+        self.viewer
+    }
+
+    pub fn user(&self) -> Result<&User> {
+        self.user.as_ref().ok_or_else(Error::login_needed)
+    }
+
+    pub fn organizer(&self) -> Result<Organizer<'_>> {
+        match (self.user()?, self.viewer) {
+            (user, Viewer::Organizer) => Ok(Organizer { visit: self, user }),
+            _ => Err(Error::forbidden("not_organizer", "Only this competition's organizers may do this.")),
+        }
+    }
+
+    /// The visitor's team, whether or not it has been admitted.
+    pub fn own_team(&self) -> Result<&Team> {
+        self.user()?;
+        let detail =
+            "You have no team in this competition yet. Create one, or join one by its invitation link.";
+        self.team.as_ref().ok_or_else(|| Error::forbidden("no_team", detail))
+    }
+
+    pub fn admitted_team(&self) -> Result<&Team> {
+        let team = self.own_team()?;
+        ensure_admitted(team)?;
+        Ok(team)
+    }
+
+    pub fn phase(&self, id: &str) -> Result<&Phase> {
+        let phases = &self.definition().phases;
+        self.definition()
+            .phase(id)
+            .ok_or_else(|| unknown("phase", id, phases.iter().map(|phase| phase.id.as_str())))
+    }
+
+    pub fn rounds(&self) -> impl Iterator<Item = RoundView<'_>> {
+        self.definition().rounds().filter_map(|round| self.view(round))
+    }
+
+    pub fn rounds_of(&self, phase: &str) -> Result<Vec<RoundView<'_>>> {
+        Ok(self.phase(phase)?.rounds.iter().filter_map(|round| self.view(round)).collect())
+    }
+
+    pub fn round(&self, phase: &str, subtask: &str) -> Result<RoundView<'_>> {
+        let rounds = self.rounds_of(phase)?;
+        let found = rounds.iter().find(|view| view.subtask.id == subtask).copied();
+        found.ok_or_else(|| unknown("subtask", subtask, rounds.iter().map(|view| view.subtask.id.as_str())))
+    }
+
+    /// A time in the competition's zone, with the zone's name.
+    pub fn format(&self, time: impl Into<jiff::Timestamp>) -> String {
+        self.definition().zone.format(time.into())
+    }
+
+    fn view<'a>(&'a self, round: &'a Round) -> Option<RoundView<'a>> {
+        let record = self
+            .records
+            .iter()
+            .find(|record| record.phase == round.phase && record.subtask == round.subtask)?;
+        let facts = RoundFacts {
+            released: record.released_at.map(Time::timestamp),
+            last_extension: record.last_extension.map(Time::timestamp),
+        };
+        Some(RoundView {
+            round,
+            subtask: self.definition().subtask(&round.subtask)?,
+            window: visibility::extended(round.window, record.own_extension.map(Time::timestamp)),
+            disclosure: visibility::disclose(round, facts, self.viewer, self.now.timestamp()),
+            record,
+            scoring: Scoring { round: record.id, key: self.bundle.scoring_key(round) },
+        })
+    }
+}
+
+impl<'a> RoundView<'a> {
+    pub fn measures(&self) -> &'a [Measure] {
+        self.subtask.scorer.measures()
+    }
+
+    pub fn primary(&self) -> &'a Measure {
+        &self.measures()[0]
+    }
+
+    /// Leave to read the scores of the visitor's own team or, for an organizer, of any.
+    pub(super) fn own_scores(&self) -> Option<Clearance<'a>> {
+        self.disclosure.own_scores.map(|pass| Clearance { scoring: self.scoring, pass })
+    }
+
+    pub(super) fn board(&self) -> Option<Clearance<'a>> {
+        self.disclosure.board.map(|pass| Clearance { scoring: self.scoring, pass })
+    }
+}
+
+impl Organizer<'_> {
+    /// Writes to the audit log, in the transaction of the act itself.
+    pub(super) async fn record(&self, tx: &mut Tx, action: &str, reason: &str) -> Result<()> {
+        audit::record(tx, self.visit.competition.id, self.user.id, action, reason, self.visit.now).await
+    }
+}
+
+pub(super) fn ensure_admitted(team: &Team) -> Result<()> {
+    let (code, state) = match team.status {
+        TeamStatus::Active | TeamStatus::Baseline => return Ok(()),
+        TeamStatus::Pending => ("team_pending", "is waiting for an organizer's approval"),
+        TeamStatus::Rejected => ("team_rejected", "was not admitted"),
+        TeamStatus::Disqualified => ("team_disqualified", "has been disqualified"),
+    };
+    Err(Error::forbidden(code, format!("Your team {state}.")))
+}
+
+fn unknown<'a>(what: &str, typed: &str, known: impl Iterator<Item = &'a str>) -> Error {
+    let known: Vec<&str> = known.collect();
+    let hint = match nearest(typed, known.iter().copied()) {
+        Some(near) => format!("Did you mean \"{near}\"?"),
+        None => format!("The choices are: {}.", known.join(", ")),
+    };
+    Refusal::new(Kind::NotFound, "not_found", format!("There is no {what} \"{typed}\" here. {hint}")).into()
+}

@@ -1,0 +1,170 @@
+//! Entries, one for each subtask of an upload, and the charges that they make.
+
+use super::db::{Conn, Tx, query};
+use super::ids::{EntryId, RoundId, SubmissionId, TeamId};
+use crate::clock::Time;
+use crate::error::Result;
+
+/// A round under one version of its gold and scorer. An entry is queued, scored or failed under each.
+#[derive(Clone, Copy, Debug)]
+pub struct Scoring<'a> {
+    pub round: RoundId,
+    pub key: &'a str,
+}
+
+#[derive(Clone, Debug, sqlx::FromRow)]
+pub struct Entry {
+    pub id: EntryId,
+    pub submission_id: SubmissionId,
+    pub round_id: RoundId,
+    pub team_id: TeamId,
+    pub digest: String,
+    pub withdrawn_at: Option<Time>,
+}
+
+/// An entry as part of one upload, and how far its scoring is.
+#[derive(Clone, Debug, sqlx::FromRow)]
+pub struct Part {
+    #[sqlx(flatten)]
+    pub entry: Entry,
+    pub part_of: SubmissionId,
+    pub charged: bool,
+    pub is_refunded: bool,
+    pub is_chosen: bool,
+    pub has_result: bool,
+    pub failure: Option<String>,
+}
+
+/// A charge that counts against a team's quota.
+#[derive(Clone, Debug, serde::Serialize, sqlx::FromRow, utoipa::ToSchema)]
+pub struct Charge {
+    pub submission_id: SubmissionId,
+    pub received_at: Time,
+    /// A member brought it from another team.
+    pub inherited: bool,
+}
+
+/// Adds an entry, and charges it to the team's present members.
+pub async fn insert(
+    tx: &mut Tx,
+    submission: SubmissionId,
+    round: RoundId,
+    team: TeamId,
+    digest: &str,
+    received_at: Time,
+) -> Result<EntryId> {
+    let entry = query(
+        "INSERT INTO entries (submission_id, round_id, team_id, digest, received_at) VALUES ($1, $2, $3, $4, $5)
+         RETURNING id",
+    )
+    .bind(submission)
+    .bind(round)
+    .bind(team)
+    .bind(digest)
+    .bind(received_at)
+    .value(tx)
+    .await?;
+    query("INSERT INTO charges (user_id, entry_id) SELECT user_id, $1 FROM members WHERE team_id = $2 AND left_at IS NULL")
+        .bind(entry)
+        .bind(team)
+        .run(tx)
+        .await?;
+    Ok(entry)
+}
+
+/// The entries that an upload made, each with its subtask, in the order of their rounds.
+pub async fn of_submission(conn: &mut Conn, submission: SubmissionId) -> Result<Vec<(Entry, String)>> {
+    #[derive(sqlx::FromRow)]
+    struct Row {
+        #[sqlx(flatten)]
+        entry: Entry,
+        subtask: String,
+    }
+    let rows: Vec<Row> = query(
+        "SELECT entries.*, subtask FROM entries JOIN rounds ON rounds.id = round_id
+         WHERE submission_id = $1 ORDER BY round_id",
+    )
+    .bind(submission)
+    .all(conn)
+    .await?;
+    Ok(rows.into_iter().map(|row| (row.entry, row.subtask)).collect())
+}
+
+/// The team's latest entry that has neither failed nor been withdrawn.
+pub async fn latest(conn: &mut Conn, scoring: Scoring<'_>, team: TeamId) -> Result<Option<Entry>> {
+    query(
+        "SELECT e.* FROM entries e LEFT JOIN results r ON r.entry_id = e.id AND r.scoring_key = $2
+         WHERE round_id = $1 AND team_id = $3 AND withdrawn_at IS NULL AND failure IS NULL
+         ORDER BY received_at DESC, id DESC LIMIT 1",
+    )
+    .bind(scoring.round)
+    .bind(scoring.key)
+    .bind(team)
+    .optional(conn)
+    .await
+}
+
+/// The union of the team's own charges and its members', less those that failed or were refunded.
+pub async fn charges(conn: &mut Conn, scoring: Scoring<'_>, team: TeamId) -> Result<Vec<Charge>> {
+    query(
+        "SELECT submission_id, received_at, e.team_id <> $3 AS inherited
+         FROM (SELECT id FROM entries WHERE round_id = $1 AND team_id = $3
+               UNION
+               SELECT entry_id FROM members JOIN charges USING (user_id) WHERE team_id = $3 AND left_at IS NULL
+         ) charged
+         CROSS JOIN entries e LEFT JOIN results r ON r.entry_id = e.id AND r.scoring_key = $2
+         WHERE e.id = charged.id AND round_id = $1 AND refunded_at IS NULL AND failure IS NULL
+         ORDER BY received_at, e.id",
+    )
+    .bind(scoring.round)
+    .bind(scoring.key)
+    .bind(team)
+    .all(conn)
+    .await
+}
+
+/// The round's parts of the uploads from `first` to `last`, of one team or of all.
+pub async fn parts(
+    conn: &mut Conn,
+    scoring: Scoring<'_>,
+    (first, last): (SubmissionId, SubmissionId),
+    team: Option<TeamId>,
+) -> Result<Vec<Part>> {
+    macro_rules! select_parts {
+        ($uploads:literal) => {
+            // CROSS JOIN keeps SQLite from starting with all of the round's entries.
+            concat!(
+                "SELECT e.*, p.submission_id AS part_of, charged, refunded_at IS NOT NULL AS is_refunded,
+                     chosen_at IS NOT NULL AS is_chosen, r.entry_id IS NOT NULL AS has_result, failure
+                 FROM submissions s CROSS JOIN parts p CROSS JOIN entries e
+                 LEFT JOIN results r ON r.entry_id = e.id AND r.scoring_key = $2
+                 WHERE p.submission_id = s.id AND e.id = p.entry_id AND round_id = $1 AND s.id BETWEEN $3 AND $4",
+                $uploads
+            )
+        };
+    }
+    let start = |sql| query(sql).bind(scoring.round).bind(scoring.key).bind(first).bind(last);
+    match team {
+        Some(team) => start(select_parts!(" AND s.team_id = $5")).bind(team).all(conn).await,
+        None => start(select_parts!("")).all(conn).await,
+    }
+}
+
+/// Makes this the team's one chosen entry in its round.
+pub async fn choose(tx: &mut Tx, entry: &Entry, now: Time) -> Result<()> {
+    query("UPDATE entries SET chosen_at = CASE WHEN id = $3 THEN $4 END WHERE round_id = $1 AND team_id = $2")
+        .bind(entry.round_id)
+        .bind(entry.team_id)
+        .bind(entry.id)
+        .bind(now)
+        .run(tx)
+        .await
+}
+
+pub async fn withdraw(tx: &mut Tx, entry: EntryId, now: Time) -> Result<()> {
+    query("UPDATE entries SET withdrawn_at = coalesce(withdrawn_at, $2), chosen_at = NULL WHERE id = $1")
+        .bind(entry)
+        .bind(now)
+        .run(tx)
+        .await
+}

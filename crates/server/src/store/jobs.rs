@@ -1,0 +1,130 @@
+//! The queue. A job scores one upload under one revision. A claim is a lease: it moves the job's
+//! `available_at` forward, and the attempt number fences off a worker that has lost it.
+
+use super::db::{Conn, Tx, query};
+use super::entries::Scoring;
+use super::ids::{CompetitionId, JobId, SubmissionId};
+use crate::clock::Time;
+use crate::error::Result;
+
+#[derive(Clone, Debug, sqlx::FromRow)]
+pub struct Job {
+    pub id: JobId,
+    pub competition_id: CompetitionId,
+    pub submission_id: SubmissionId,
+    pub revision: i64,
+    pub is_rescore: bool,
+    pub attempts: i64,
+}
+
+pub async fn enqueue(
+    tx: &mut Tx,
+    competition: CompetitionId,
+    submission: SubmissionId,
+    revision: i64,
+    now: Time,
+) -> Result<()> {
+    query(
+        "INSERT INTO jobs (competition_id, submission_id, revision, is_rescore, available_at, created_at)
+         VALUES ($1, $2, $3, FALSE, $4, $4)",
+    )
+    .bind(competition)
+    .bind(submission)
+    .bind(revision)
+    .bind(now)
+    .run(tx)
+    .await
+}
+
+/// Queues every entry of a round that has no result under the key. These jobs yield to new uploads.
+pub async fn enqueue_unscored(
+    tx: &mut Tx,
+    competition: CompetitionId,
+    revision: i64,
+    scoring: Scoring<'_>,
+    now: Time,
+) -> Result<()> {
+    query(
+        "INSERT INTO jobs (competition_id, submission_id, revision, is_rescore, available_at, created_at)
+         SELECT $1, submission_id, $2, TRUE, $5, $5 FROM entries
+         WHERE round_id = $3 AND NOT EXISTS (SELECT 1 FROM results WHERE entry_id = entries.id AND scoring_key = $4)
+         ORDER BY id DESC
+         ON CONFLICT DO NOTHING",
+    )
+    .bind(competition)
+    .bind(revision)
+    .bind(scoring.round)
+    .bind(scoring.key)
+    .bind(now)
+    .run(tx)
+    .await
+}
+
+/// Asked first, so that an idle worker never takes SQLite's write lock.
+pub async fn any_due(conn: &mut Conn, now: Time) -> Result<bool> {
+    query("SELECT 1 FROM jobs WHERE available_at <= $1 LIMIT 1").bind(now).any(conn).await
+}
+
+pub async fn claim(tx: &mut Tx, now: Time, lease_ends: Time) -> Result<Option<Job>> {
+    query(
+        "UPDATE jobs SET attempts = attempts + 1, available_at = $2
+         WHERE id = (SELECT id FROM jobs WHERE available_at <= $1 ORDER BY is_rescore, id LIMIT 1 FOR UPDATE SKIP LOCKED)
+         RETURNING *",
+    )
+    .bind(now)
+    .bind(lease_ends)
+    .optional(tx)
+    .await
+}
+
+/// Renews a lease, or sets the time of a retry.
+pub async fn hold_until(tx: &mut Tx, job: &Job, until: Time) -> Result<()> {
+    query("UPDATE jobs SET available_at = $3 WHERE id = $1 AND attempts = $2")
+        .bind(job.id)
+        .bind(job.attempts)
+        .bind(until)
+        .run(tx)
+        .await
+}
+
+/// False if another worker has taken the job over.
+pub async fn finish(tx: &mut Tx, job: &Job) -> Result<bool> {
+    query("DELETE FROM jobs WHERE id = $1 AND attempts = $2 RETURNING id")
+        .bind(job.id)
+        .bind(job.attempts)
+        .any(tx)
+        .await
+}
+
+/// How many uploads wait to be re-scored under a revision.
+pub async fn rescores_left(conn: &mut Conn, competition: CompetitionId, revision: i64) -> Result<i64> {
+    query("SELECT count(*) FROM jobs WHERE is_rescore = TRUE AND competition_id = $1 AND revision = $2")
+        .bind(competition)
+        .bind(revision)
+        .value(conn)
+        .await
+}
+
+/// Whether an entry of this upload, even one that rides along from an earlier upload, waits for a job.
+/// Jobs for a revision that is only being previewed do not count.
+pub async fn is_pending(conn: &mut Conn, submission: SubmissionId, live_revision: i64) -> Result<bool> {
+    query(
+        "SELECT 1 FROM parts JOIN entries ON entries.id = entry_id JOIN jobs ON jobs.submission_id = entries.submission_id
+         WHERE parts.submission_id = $1 AND (NOT is_rescore OR revision = $2) LIMIT 1",
+    )
+    .bind(submission)
+    .bind(live_revision)
+    .any(conn)
+    .await
+}
+
+/// An upload's place in the queue, from 1; `None` if it is not there.
+pub async fn position(conn: &mut Conn, submission: SubmissionId) -> Result<Option<i64>> {
+    query(
+        "SELECT min((SELECT count(*) FROM jobs ahead WHERE (ahead.is_rescore, ahead.id) <= (own.is_rescore, own.id)))
+         FROM jobs own WHERE submission_id = $1",
+    )
+    .bind(submission)
+    .value(conn)
+    .await
+}

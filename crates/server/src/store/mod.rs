@@ -1,0 +1,25 @@
+//! All SQL and file storage. Each query is written once, for both SQLite and PostgreSQL.
+//!
+//! Functions that read take a [`db::Conn`]; those that write or lock take a [`db::Tx`].
+//! Locks are taken in one order: competition, team, rounds by id.
+
+pub mod audit;
+pub mod blobs;
+pub mod competitions;
+pub mod credentials;
+pub mod db;
+pub mod entries;
+pub mod events;
+pub mod grants;
+pub mod ids;
+pub mod invitations;
+pub mod jobs;
+pub mod json;
+mod migrate;
+pub mod refusals;
+pub mod results;
+pub mod rounds;
+pub mod submissions;
+pub mod teams;
+pub mod throttles;
+pub mod users;

@@ -1,0 +1,78 @@
+//! What has happened to each round: its release, and the version of its leaderboard.
+
+use super::db::{Conn, Tx, query};
+use super::ids::{CompetitionId, RoundId, TeamId};
+use crate::clock::Time;
+use crate::error::Result;
+
+#[derive(Clone, Debug, sqlx::FromRow)]
+pub struct RoundRecord {
+    pub id: RoundId,
+    pub phase: String,
+    pub subtask: String,
+    pub released_at: Option<Time>,
+    pub version: i64,
+    /// The latest deadline granted to any team.
+    pub last_extension: Option<Time>,
+    /// The latest deadline granted to the team that was asked about.
+    pub own_extension: Option<Time>,
+    pub has_entries: bool,
+}
+
+/// Every round that any revision has had.
+pub async fn of_competition(
+    conn: &mut Conn,
+    competition: CompetitionId,
+    team: Option<TeamId>,
+) -> Result<Vec<RoundRecord>> {
+    query(
+        "SELECT rounds.*,
+             (SELECT max(closes_at) FROM grants WHERE round_id = rounds.id) AS last_extension,
+             (SELECT max(closes_at) FROM grants WHERE round_id = rounds.id AND team_id = $2) AS own_extension,
+             EXISTS (SELECT 1 FROM entries WHERE round_id = rounds.id) AS has_entries
+         FROM rounds WHERE competition_id = $1 ORDER BY id",
+    )
+    .bind(competition)
+    .bind(team)
+    .all(conn)
+    .await
+}
+
+pub async fn ensure(tx: &mut Tx, competition: CompetitionId, phase: &str, subtask: &str) -> Result<()> {
+    query("INSERT INTO rounds (competition_id, phase, subtask) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING")
+        .bind(competition)
+        .bind(phase)
+        .bind(subtask)
+        .run(tx)
+        .await
+}
+
+pub async fn mark_released(tx: &mut Tx, round: RoundId, at: Time) -> Result<()> {
+    query("UPDATE rounds SET released_at = $2 WHERE id = $1").bind(round).bind(at).run(tx).await
+}
+
+/// Notes that a team's row on the round's leaderboard may have changed. The round stays locked to the
+/// end of the transaction, so versions become visible in order.
+pub async fn touch(tx: &mut Tx, round: RoundId, team: TeamId) -> Result<()> {
+    let version: i64 = query("UPDATE rounds SET version = version + 1 WHERE id = $1 RETURNING version")
+        .bind(round)
+        .value(tx)
+        .await?;
+    query(
+        "INSERT INTO round_changes (round_id, team_id, version) VALUES ($1, $2, $3)
+         ON CONFLICT (round_id, team_id) DO UPDATE SET version = $3",
+    )
+    .bind(round)
+    .bind(team)
+    .bind(version)
+    .run(tx)
+    .await
+}
+
+pub async fn teams_changed_since(conn: &mut Conn, round: RoundId, version: i64) -> Result<Vec<TeamId>> {
+    query("SELECT team_id FROM round_changes WHERE round_id = $1 AND version > $2")
+        .bind(round)
+        .bind(version)
+        .column(conn)
+        .await
+}

@@ -1,0 +1,106 @@
+//! Takes jobs from the queue and sees each to its end, whatever happens to the process that had it before.
+
+mod handoff;
+mod scoring;
+
+use std::time::Duration;
+
+use tokio_util::sync::CancellationToken;
+use tracing::Instrument;
+
+pub(crate) use self::handoff::Handoff;
+use crate::app::{App, cores};
+use crate::error::Result;
+use crate::store::events::Event;
+use crate::store::jobs::{self, Job};
+use crate::store::{credentials, throttles};
+
+const LONGEST_BACKOFF: Duration = Duration::from_mins(10);
+const SWEEP_EVERY: Duration = Duration::from_hours(1);
+
+/// Works until `stop`, and then finishes the jobs in hand.
+pub async fn run(app: App, stop: CancellationToken) {
+    let mut tasks = tokio::task::JoinSet::new();
+    for _ in 0..cores() {
+        tasks.spawn(work(app.clone(), stop.clone()));
+    }
+    stop.run_until_cancelled(sweep(&app)).await;
+    tasks.join_all().await;
+}
+
+async fn work(app: App, stop: CancellationToken) {
+    while !stop.is_cancelled() {
+        let mut events = app.events.subscribe();
+        match work_once(&app).await {
+            Ok(true) => continue,
+            Ok(false) => {}
+            Err(error) => tracing::error!("the queue cannot be reached: {error:#}"),
+        }
+        stop.run_until_cancelled(events.wait(|event| event == Event::JobQueued)).await;
+    }
+}
+
+/// Does one job. False if none was due.
+pub async fn work_once(app: &App) -> Result<bool> {
+    let Some(job) = claim(app).await? else { return Ok(false) };
+    let span = tracing::info_span!("job", submission = job.submission_id.0, attempt = job.attempts);
+    // A task of its own, so that the heartbeat never waits for a transaction that only this task can advance.
+    let heartbeat =
+        tokio_util::task::AbortOnDropHandle::new(tokio::spawn(keep_lease(app.clone(), job.clone())));
+    let outcome = scoring::score(app, &job).instrument(span).await;
+    drop(heartbeat);
+    if let Err(error) = outcome {
+        tracing::warn!(
+            submission = job.submission_id.0,
+            attempt = job.attempts,
+            "scoring will be tried again: {error:#}"
+        );
+        let backoff = Duration::from_millis(500 << job.attempts.min(20)).min(LONGEST_BACKOFF);
+        hold(app, &job, backoff).await?;
+    }
+    Ok(true)
+}
+
+/// Takes the lease on the next job.
+pub async fn claim(app: &App) -> Result<Option<Job>> {
+    if !jobs::any_due(&mut app.db.read(), app.now()).await? {
+        return Ok(None);
+    }
+    let mut tx = app.db.begin().await?;
+    let now = app.now();
+    let job = jobs::claim(&mut tx, now, now.plus(app.limits().job_lease)).await?;
+    tx.commit().await?;
+    Ok(job)
+}
+
+async fn keep_lease(app: App, job: Job) {
+    let lease = app.limits().job_lease;
+    loop {
+        tokio::time::sleep(lease / 3).await;
+        if let Err(error) = hold(&app, &job, lease).await {
+            tracing::warn!(submission = job.submission_id.0, "cannot renew a lease: {error:#}");
+        }
+    }
+}
+
+async fn hold(app: &App, job: &Job, duration: Duration) -> Result<()> {
+    let mut tx = app.db.begin().await?;
+    jobs::hold_until(&mut tx, job, app.now().plus(duration)).await?;
+    tx.commit().await
+}
+
+async fn sweep(app: &App) {
+    loop {
+        tokio::time::sleep(SWEEP_EVERY).await;
+        if let Err(error) = remove_expired(app).await {
+            tracing::warn!("cannot remove expired rows: {error:#}");
+        }
+    }
+}
+
+async fn remove_expired(app: &App) -> Result<()> {
+    let mut tx = app.db.begin().await?;
+    credentials::sweep(&mut tx, app.now()).await?;
+    throttles::sweep(&mut tx, app.now()).await?;
+    tx.commit().await
+}

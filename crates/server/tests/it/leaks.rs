@@ -1,0 +1,109 @@
+//! Asks every route, to find a hidden score or gold. The routes come from the router itself.
+
+use axum::http::Method;
+use tallyard_competition::archive;
+
+use crate::support::corpus::{self, BLIND_GOLD, DEFINITION, OPEN_GOLD};
+use crate::support::routes::addresses;
+use crate::support::{BLIND, Client, OPEN, Reply, TestApp};
+
+struct Campaign {
+    test: TestApp,
+    organizer: Client,
+    participant: Client,
+}
+
+/// Two teams with entries in both phases. `counts = "best"` makes the counting entry a secret too.
+async fn campaign(blind_gold: u64) -> Campaign {
+    let test = TestApp::new().await;
+    let definition = format!("{DEFINITION}counts = \"best\"");
+    let organizer = test.host(&corpus::competition_with_gold(&definition, OPEN_GOLD, blind_gold)).await;
+    let (participant, rival) = (test.team("red").await, test.team("blue").await);
+    participant.submit(BLIND, &corpus::all(1)).await;
+    participant.submit(BLIND, &corpus::all(2)).await;
+    rival.submit(BLIND, &corpus::all(3)).await;
+    participant.submit(OPEN, &corpus::all(4)).await;
+    test.score().await;
+    Campaign { test, organizer, participant }
+}
+
+/// All that a client can learn: each request with its answer. Reading comes first, while the state is whole.
+async fn everything(client: &Client, methods: &[Method]) -> Vec<(String, String)> {
+    let mut answers = Vec::new();
+    for method in methods {
+        for address in tallyard::http::paths().iter().flat_map(|path| addresses(path)) {
+            let reply = client.send(method.clone(), &address, "application/json", "{}").await;
+            assert!(!reply.status.is_server_error(), "{method} {address}: {}", reply.text());
+            answers.push((format!("{method} {address}"), readable(&reply)));
+        }
+    }
+    answers
+}
+
+/// The status, headers and body, with a zip unpacked and the team's random invitation code masked.
+fn readable(reply: &Reply) -> String {
+    let body = match archive::read_zip(reply.body.clone(), &archive::Limits::competition()) {
+        Ok(files) => files
+            .iter()
+            .map(|(name, content)| format!("{name}\n{}", String::from_utf8_lossy(content)))
+            .collect(),
+        Err(_) => reply.text(),
+    };
+    let text = format!("{} {:?}\n{body}", reply.status, reply.headers);
+    let words = text.split_inclusive(|c: char| !c.is_ascii_hexdigit());
+    words.map(|word| if word.len() == 33 { "CODE" } else { word }).collect()
+}
+
+const EVERY_METHOD: [Method; 5] = [Method::GET, Method::PUT, Method::PATCH, Method::POST, Method::DELETE];
+
+#[tokio::test]
+async fn no_route_answers_differently_when_only_the_hidden_gold_differs() {
+    // Each gold makes another of the team's own entries perfect.
+    let (first, second) = (campaign(1).await, campaign(2).await);
+    let as_organizer = [
+        everything(&first.organizer, &[Method::GET]).await,
+        everything(&second.organizer, &[Method::GET]).await,
+    ];
+    assert_ne!(as_organizer[0], as_organizer[1], "the comparison must be able to see a difference");
+
+    for (one, other) in
+        [(&first.test.visitor, &second.test.visitor), (&first.participant, &second.participant)]
+    {
+        for (left, right) in
+            everything(one, &EVERY_METHOD).await.into_iter().zip(everything(other, &EVERY_METHOD).await)
+        {
+            assert_eq!(left, right);
+        }
+    }
+}
+
+#[tokio::test]
+async fn no_route_holds_a_hidden_score_or_any_gold() {
+    let Campaign { test, organizer, participant } = campaign(BLIND_GOLD).await;
+    let mut scores = Vec::new();
+    for row in organizer.rows(BLIND, "tags").await.as_array().unwrap() {
+        let score = row["scores"]["macro_f1"].as_f64().unwrap();
+        scores.extend([score.to_string(), format!("{score:.4}")]);
+    }
+    let gold = corpus::merged([
+        corpus::inside("open", &corpus::all(OPEN_GOLD)),
+        corpus::inside("blind", &corpus::all(BLIND_GOLD)),
+    ]);
+    let gold: Vec<String> =
+        gold.iter().map(|(_, content)| String::from_utf8_lossy(content).into_owned()).collect();
+    let holding = |answers: &[(String, String)], secrets: &[String]| -> Vec<String> {
+        let found = answers.iter().filter(|(_, answer)| secrets.iter().any(|secret| answer.contains(secret)));
+        found.map(|(request, _)| request.clone()).collect()
+    };
+
+    let as_organizer = everything(&organizer, &[Method::GET]).await;
+    assert!(!holding(&as_organizer, &scores).is_empty() && !holding(&as_organizer, &gold).is_empty());
+    for client in [&test.visitor, &participant] {
+        let answers = everything(client, &[Method::GET]).await;
+        assert_eq!([holding(&answers, &scores), holding(&answers, &gold)].concat(), [""; 0]);
+    }
+    organizer.act(&format!("{BLIND}/release")).await.done();
+    let released = everything(&participant, &EVERY_METHOD).await;
+    assert!(!holding(&released, &scores).is_empty());
+    assert_eq!(holding(&released, &gold), [""; 0]);
+}

@@ -1,0 +1,16 @@
+//! The server's tests, through the real router, worker and database.
+//!
+//! They use SQLite, or PostgreSQL where `TALLYARD_TEST_DATABASE_URL` names one.
+
+mod accounts;
+mod campaign;
+mod conformance;
+mod leaderboards;
+mod leaks;
+mod process;
+mod publishing;
+mod queue;
+mod quota;
+mod support;
+mod teams;
+mod uploads;

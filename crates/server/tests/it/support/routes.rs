@@ -1,0 +1,22 @@
+//! Every route of the server, with its parameters filled in.
+
+/// The values that each path parameter takes. A route with a new parameter fails until it is added here.
+fn values(parameter: &str) -> &'static [&'static str] {
+    match parameter {
+        "slug" => &["terms"],
+        "phase" => &["open", "blind"],
+        "subtask" => &["sentences", "tags", "relations"],
+        "submission" => &["1", "2", "3", "4"],
+        "revision" => &["1", "2"],
+        "credential" => &["999"],
+        "data" => &["inputs", "sample", "gold"],
+        other => panic!("give the route parameter {{{other}}} its test values in support/routes.rs"),
+    }
+}
+
+/// Every address that a route's path stands for in the test competition.
+pub fn addresses(path: &str) -> Vec<String> {
+    let Some((before, rest)) = path.split_once('{') else { return vec![path.to_owned()] };
+    let (parameter, after) = rest.split_once('}').unwrap();
+    values(parameter).iter().flat_map(|value| addresses(&format!("{before}{value}{after}"))).collect()
+}
