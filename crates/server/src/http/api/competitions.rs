@@ -77,7 +77,7 @@ async fn put_competition(
     params(SaveOptions), responses((status = 200, body = Saved)))]
 async fn activate_revision(
     visit: Visit,
-    Path((_, revision)): Path<(String, i64)>,
+    Path((_slug, revision)): Path<(String, i64)>,
     Query(options): Query<SaveOptions>,
 ) -> Result<Json<Saved>> {
     publishing::activate(visit.organizer()?, revision, &options).await.map(Json)
@@ -88,7 +88,7 @@ async fn activate_revision(
     params(ReleaseQuery), responses((status = 204)))]
 async fn release_phase(
     visit: Visit,
-    Path((_, phase)): Path<(String, String)>,
+    Path((_slug, phase)): Path<(String, String)>,
     Query(query): Query<ReleaseQuery>,
 ) -> Result<StatusCode> {
     release::release(visit.organizer()?, &phase, query.subtask.as_deref()).await?;

@@ -29,7 +29,7 @@ async fn download_public_data(visit: Visit) -> Result<Response> {
     responses((status = 200, body = Binary, content_type = "application/zip")))]
 async fn download_round_data(
     visit: Visit,
-    Path((_, phase, subtask, data)): Path<(String, String, String, RoundData)>,
+    Path((_slug, phase, subtask, data)): Path<(String, String, String, RoundData)>,
 ) -> Result<Response> {
     let (name, zip) = downloads::of_round(&visit, &phase, &subtask, data).await?;
     Ok(attachment(&name, ZIP, zip))

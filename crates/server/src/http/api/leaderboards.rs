@@ -21,7 +21,7 @@ pub fn router() -> OpenApiRouter<App> {
     params(BoardQuery), responses((status = 200, body = Leaderboard)))]
 async fn get_leaderboard(
     visit: Visit,
-    Path((_, phase, subtask)): Path<(String, String, String)>,
+    Path((_slug, phase, subtask)): Path<(String, String, String)>,
     Query(query): Query<BoardQuery>,
 ) -> Result<Json<Leaderboard>> {
     leaderboards::page(&visit, &phase, &subtask, &query).await.map(Json)

@@ -142,7 +142,7 @@ async fn download_submission(opened: Opened) -> Result<Response> {
     responses((status = 204)))]
 async fn choose_entry(
     opened: Opened,
-    Path((_, subtask)): Path<(SubmissionId, String)>,
+    Path((_submission, subtask)): Path<(SubmissionId, String)>,
 ) -> Result<StatusCode> {
     entries::choose(&opened, &subtask).await?;
     Ok(StatusCode::NO_CONTENT)
@@ -153,7 +153,7 @@ async fn choose_entry(
     responses((status = 204)))]
 async fn withdraw_entry(
     opened: Opened,
-    Path((_, subtask)): Path<(SubmissionId, String)>,
+    Path((_submission, subtask)): Path<(SubmissionId, String)>,
 ) -> Result<StatusCode> {
     entries::withdraw(&opened, &subtask).await?;
     Ok(StatusCode::NO_CONTENT)

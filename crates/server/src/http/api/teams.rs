@@ -66,6 +66,6 @@ async fn renew_invitation(visit: Visit) -> Result<Json<TeamDetails>> {
 /// What your team has used and has left in each subtask
 #[utoipa::path(get, path = "/competitions/{slug}/phases/{phase}/quota", tag = "teams",
     responses((status = 200, body = PhaseQuota)))]
-async fn get_quota(visit: Visit, Path((_, phase)): Path<(String, String)>) -> Result<Json<PhaseQuota>> {
+async fn get_quota(visit: Visit, Path((_slug, phase)): Path<(String, String)>) -> Result<Json<PhaseQuota>> {
     Ok(Json(PhaseQuota { subtasks: quota::of_own_team(&visit, &phase).await? }))
 }
