@@ -18,6 +18,11 @@ const PRESETS: &[(&str, &str)] = presets![
     "defteval-3",
 
     // Spans
+    "conll",
+    "brat",
+    "inline",
+    "spans",
+    "muc-ne",
 
     // Templates
     "muc",

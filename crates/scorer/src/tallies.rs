@@ -65,52 +65,76 @@ impl AddAssign for Tallies {
     }
 }
 
-const SLOT_TALLIES: [&str; 6] = ["cor", "par", "inc", "mis", "spu", "non"];
-const TOTAL_TALLIES: [&str; 6] = ["all_cor", "all_par", "all_inc", "all_mis", "all_spu", "all_non"];
+const NAMES: [&str; 6] = ["cor", "par", "inc", "mis", "spu", "non"];
+
+/// The six columns of one set of tallies. Its `family` keeps it apart from other sets with the same label.
+#[derive(Clone, Copy)]
+pub(crate) struct TallyColumns([ColumnId; 6]);
+
+impl TallyColumns {
+    pub fn new(statistics: &mut StatisticsBuilder, label: &str, family: &str) -> Self {
+        Self(NAMES.map(|tally| statistics.column(label, &format!("{family}_{tally}"))))
+    }
+
+    pub fn find(columns: &Columns, label: &str, family: &str) -> Self {
+        Self(NAMES.map(|tally| columns.find(label, &format!("{family}_{tally}"))))
+    }
+
+    /// Adds to the current unit.
+    #[inline]
+    pub fn add(&self, statistics: &mut StatisticsBuilder, tallies: Tallies) {
+        for (column, count) in self.0.into_iter().zip(tallies.to_array()) {
+            if count != 0.0 {
+                statistics.add(column, count);
+            }
+        }
+    }
+
+    #[inline]
+    pub fn of(&self, totals: &[f64]) -> Tallies {
+        let [cor, par, inc, mis, spu, non] = self.0.map(|column| column.of(totals));
+        Tallies { cor, par, inc, mis, spu, non }
+    }
+}
 
 /// The columns of one slot. The total has its own, so a measure costs the same however many slots there are.
 #[derive(Clone, Copy)]
 pub(crate) struct SlotColumns {
-    slot: [ColumnId; 6],
-    total: [ColumnId; 6],
+    slot: TallyColumns,
+    total: TallyColumns,
 }
 
 impl SlotColumns {
     /// The score table lists slots in the order of these calls.
     pub fn new(statistics: &mut StatisticsBuilder, slot: &str) -> Self {
         Self {
-            total: TOTAL_TALLIES.map(|tally| statistics.column("", tally)),
-            slot: SLOT_TALLIES.map(|tally| statistics.column(slot, tally)),
+            total: TallyColumns::new(statistics, "", "all"),
+            slot: TallyColumns::new(statistics, slot, "slot"),
         }
     }
 
     /// Adds to the slot and to the total, in the current unit.
     pub fn add(&self, statistics: &mut StatisticsBuilder, tallies: Tallies) {
-        for (position, count) in tallies.to_array().into_iter().enumerate() {
-            if count != 0.0 {
-                statistics.add(self.slot[position], count);
-                statistics.add(self.total[position], count);
-            }
-        }
+        self.slot.add(statistics, tallies);
+        self.total.add(statistics, tallies);
     }
 }
 
-fn read(columns: [ColumnId; 6], totals: &[f64]) -> Tallies {
-    let [cor, par, inc, mis, spu, non] = columns.map(|column| column.of(totals));
-    Tallies { cor, par, inc, mis, spu, non }
+fn total_columns(columns: &Columns) -> TallyColumns {
+    TallyColumns::find(columns, "", "all")
 }
 
-fn total_columns(columns: &Columns) -> [ColumnId; 6] {
-    TOTAL_TALLIES.map(|tally| columns.find("", tally))
+/// Each slot's name and columns, in order.
+pub(crate) fn slots(columns: &Columns) -> impl Iterator<Item = (&str, TallyColumns)> {
+    columns.with_tally("slot_cor").map(|(slot, _)| (slot, TallyColumns::find(columns, slot, "slot")))
 }
 
-/// Each slot's name and tallies, in the order of the columns.
+/// Each slot's name and tallies, in order.
 pub(crate) fn by_slot<'a>(
     columns: &'a Columns,
     totals: &'a [f64],
 ) -> impl Iterator<Item = (&'a str, Tallies)> {
-    let slots = columns.with_tally(SLOT_TALLIES[0]);
-    slots.map(|(slot, _)| (slot, read(SLOT_TALLIES.map(|tally| columns.find(slot, tally)), totals)))
+    slots(columns).map(|(slot, tallies)| (slot, tallies.of(totals)))
 }
 
 struct Definition {
@@ -208,7 +232,7 @@ pub(crate) fn measures() -> Vec<Measure> {
 pub(crate) fn formula(measure: &str, columns: &Columns) -> Option<Formula> {
     let value = definitions().find(|definition| definition.name == measure)?.value;
     let total = total_columns(columns);
-    Some(Box::new(move |totals| value(read(total, totals))))
+    Some(Box::new(move |totals| value(total.of(totals))))
 }
 
 /// The classic MUC score table, with these rows.
@@ -229,7 +253,7 @@ pub(crate) fn table<'a>(title: &str, rows: impl IntoIterator<Item = (&'a str, Ta
 
 /// The total counts, and the score table with a row for each slot and one for all.
 pub(crate) fn details(columns: &Columns, totals: &[f64]) -> Report {
-    let total = read(total_columns(columns), totals);
+    let total = total_columns(columns).of(totals);
     let rows = by_slot(columns, totals).chain([("ALL SLOTS", total)]);
     Report { counts: Some(total.counts()), tables: vec![table("MUC scores", rows)], ..Report::default() }
 }

@@ -3,6 +3,7 @@
 pub(crate) mod plain;
 pub(crate) mod rows;
 pub(crate) mod senses;
+pub(crate) mod spans;
 pub(crate) mod table;
 pub(crate) mod templates;
 pub(crate) mod trec;

@@ -4,6 +4,7 @@ mod labels;
 mod ranking;
 mod regression;
 mod senses;
+mod spans;
 mod templates;
 pub(crate) mod text;
 
@@ -14,6 +15,7 @@ pub(crate) const KINDS: &[(&str, Build)] = &[
     ("classification", build::<labels::Classification>),
     ("multilabel", build::<labels::Multilabel>),
     ("relations", build::<labels::Relations>),
+    ("spans", build::<spans::Spans>),
     ("regression", build::<regression::Regression>),
     ("senses", build::<senses::Senses>),
     ("rouge", build::<text::Texts<text::Rouge>>),

@@ -2,6 +2,7 @@
 
 mod ranking;
 mod senses;
+mod spans;
 mod support;
 mod templates;
 mod text;

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use crate::problem::quoted;
 
 /// A JSON value that borrows from the file. Numbers and booleans are held as text.
-pub(super) enum Json<'a> {
+pub(crate) enum Json<'a> {
     Null,
     Text(Cow<'a, str>),
     List(Vec<Json<'a>>),

@@ -11,9 +11,20 @@ use crate::Problem;
 use crate::formats::plain::LineCounter;
 
 pub(super) fn read(file: &str, text: &str, wanted: &[&str], sink: Sink<'_>) -> Result<(), Problem> {
+    let mut positions = vec![0; wanted.len()];
+    each_json_value(file, text, |line, value| {
+        sink(row(line, value, wanted, &mut positions).map_err(|message| Problem::at(file, line, message)));
+    })
+}
+
+/// Calls `each` with every value of a list or of JSON Lines, and the line on which it starts.
+pub(crate) fn each_json_value(
+    file: &str,
+    text: &str,
+    mut each: impl FnMut(usize, &Json<'_>),
+) -> Result<(), Problem> {
     let mut lines = LineCounter::new(text);
     let mut line_of = |rest: &str| lines.line_at(text.len() - rest.len());
-    let mut positions = vec![0; wanted.len()];
     let list = text.trim_start().strip_prefix('[');
     let mut rest = list.unwrap_or(text).trim_start();
     while !(rest.is_empty() || (list.is_some() && rest.starts_with(']'))) {
@@ -21,7 +32,7 @@ pub(super) fn read(file: &str, text: &str, wanted: &[&str], sink: Sink<'_>) -> R
         let mut values = serde_json::Deserializer::from_str(rest).into_iter::<Json<'_>>();
         let value =
             values.next().unwrap_or(Ok(Json::Null)).map_err(|error| syntax_problem(file, line, &error))?;
-        sink(row(line, &value, wanted, &mut positions).map_err(|message| Problem::at(file, line, message)));
+        each(line, &value);
         rest = rest[values.byte_offset()..].trim_start();
         rest = rest.strip_prefix(',').unwrap_or(rest).trim_start();
     }
@@ -49,6 +60,19 @@ fn row<'a>(
         *position = locate(names, wanted).map_err(|cause| format!("{}, but {cause}", expected()))?;
     }
     Ok(Row { line, source: Source::Object(fields), positions })
+}
+
+impl Json<'_> {
+    /// An object's field, named as a column would be.
+    pub fn required(&self, name: &str) -> Result<&Self, String> {
+        let Json::Object(fields) = self else { return Err(format!("expected an object with `{name}`")) };
+        Ok(&fields[locate(fields.iter().map(|(name, _)| name.as_ref()), name)?].1)
+    }
+
+    pub fn field(&self, name: &str) -> Option<&Self> {
+        let Json::Object(fields) = self else { return None };
+        fields.iter().find(|(found, _)| found.eq_ignore_ascii_case(name)).map(|(_, value)| value)
+    }
 }
 
 /// The error's own position counts from the start of the object, which is at `line`.

@@ -7,10 +7,11 @@ mod json;
 mod keyed;
 mod xlsx;
 
-pub(crate) use cell::{Cell, without_zero_fraction};
-use cell::{Content, Json};
+use cell::Content;
+pub(crate) use cell::{Cell, Json, without_zero_fraction};
 use csv::StringRecord;
 pub(crate) use header::locate;
+pub(crate) use json::each_json_value;
 pub(crate) use keyed::{Items, KeyedTable};
 
 use crate::formats::plain;
