@@ -43,6 +43,7 @@ pub fn router(app: &App) -> anyhow::Result<Router> {
         }))
         .layer(csrf)
         .layer(middleware::from_fn(problem::for_every_error))
+        .layer(middleware::from_fn_with_state(app.clone(), pages::as_pages))
         .layer(middleware::from_fn(default_headers))
         .with_state(app.clone()))
 }

@@ -3,10 +3,12 @@
 //! They use SQLite, or PostgreSQL where `TALLYARD_TEST_DATABASE_URL` names one.
 
 mod accounts;
+mod browser;
 mod campaign;
 mod conformance;
 mod leaderboards;
 mod leaks;
+mod pages;
 mod process;
 mod publishing;
 mod queue;

@@ -2,6 +2,7 @@
 
 pub mod client;
 pub mod corpus;
+pub mod page;
 pub mod process;
 pub mod routes;
 

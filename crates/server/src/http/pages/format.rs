@@ -1,0 +1,103 @@
+//! Times, scores and problems as pages show them. The macros of `templates/macros.html` call these.
+//!
+//! Askama passes an argument behind any number of references, hence the small traits.
+
+use jiff::Timestamp;
+use tallyard_competition::Zone;
+
+use super::frame::Frame;
+use crate::clock::Time;
+use crate::error::Fault;
+use crate::service::catalog::Stage;
+use crate::service::visit::Visit;
+
+/// A value of type `T`, or something that has one.
+pub trait Gives<T> {
+    fn give(&self) -> T;
+}
+
+impl<T, Giver: Gives<T>> Gives<T> for &Giver {
+    fn give(&self) -> T {
+        (**self).give()
+    }
+}
+
+macro_rules! gives {
+    ($($giver:ty => $given:ty: $give:expr;)*) => {$(
+        impl Gives<$given> for $giver {
+            fn give(&self) -> $given {
+                let give: fn(&Self) -> $given = $give;
+                give(self)
+            }
+        }
+    )*};
+}
+
+gives! {
+    Timestamp => Timestamp: |time| *time;
+    Time => Timestamp: |time| time.timestamp();
+    Zone => Zone: Zone::clone;
+    Visit => Zone: |visit| visit.definition().zone.clone();
+    Frame => Zone: |_| Zone::default();
+    f64 => Option<f64>: |score| Some(*score);
+    Option<f64> => Option<f64>: |score| *score;
+    i64 => i64: |number| *number;
+}
+
+pub fn instant(time: impl Gives<Timestamp>) -> String {
+    format!("{:.0}", time.give())
+}
+
+/// With its zone, and with seconds where it has any.
+pub fn time(zone: impl Gives<Zone>, time: impl Gives<Timestamp>) -> String {
+    zone.give().format(time.give())
+}
+
+/// With its zone, and without its seconds.
+pub fn minute(zone: impl Gives<Zone>, time: impl Gives<Timestamp>) -> String {
+    let second = time.give().as_second();
+    zone.give().format(Timestamp::from_second(second - second.rem_euclid(60)).unwrap_or(time.give()))
+}
+
+pub fn seconds_between(now: impl Gives<Timestamp>, later: impl Gives<Timestamp>) -> i64 {
+    later.give().duration_since(now.give()).as_secs().max(0)
+}
+
+/// Its two largest units, as in `3 d 4 h`.
+pub fn duration(seconds: impl Gives<i64>) -> String {
+    match seconds.give() {
+        seconds @ 86_400.. => format!("{} d {} h", seconds / 86_400, seconds / 3600 % 24),
+        seconds @ 3600.. => format!("{} h {} min", seconds / 3600, seconds / 60 % 60),
+        seconds @ 60.. => format!("{} min {} s", seconds / 60, seconds % 60),
+        seconds => format!("{seconds} s"),
+    }
+}
+
+/// Four decimals, or a dash where it is undefined.
+pub fn score(score: impl Gives<Option<f64>>) -> String {
+    score.give().map_or_else(|| "–".to_owned(), |score| format!("{score:.4}"))
+}
+
+pub fn stage(visit: &Visit) -> Stage {
+    Stage::of_all(visit.rounds().map(|view| view.window), visit.now.timestamp())
+}
+
+/// The faults of one file of one subtask.
+pub struct Place<'a> {
+    pub subtask: Option<&'a str>,
+    pub file: Option<&'a str>,
+    pub faults: Vec<&'a Fault>,
+}
+
+/// In the order in which each place first occurs.
+pub fn by_place(faults: &[Fault]) -> Vec<Place<'_>> {
+    let mut places: Vec<Place<'_>> = Vec::new();
+    for fault in faults {
+        let (subtask, file) = (fault.subtask.as_deref(), fault.file.as_deref());
+        match places.iter_mut().find(|place| (place.subtask, place.file) == (subtask, file)) {
+            Some(place) => place.faults.push(fault),
+            None => places.push(Place { subtask, file, faults: vec![fault] }),
+        }
+    }
+    places
+}

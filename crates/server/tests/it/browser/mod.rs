@@ -1,0 +1,4 @@
+//! Tests in Chromium. They need `chromedriver` on the `PATH`: `cargo test browser -- --ignored`.
+
+mod harness;
+mod participant;
