@@ -209,7 +209,9 @@ impl Loader<'_> {
 
     fn page(&mut self, path: &str) -> Option<Page> {
         let text = match self.files.get(path) {
-            Some(bytes) if bytes.len() <= MAX_PAGE_BYTES => text_of(path, bytes),
+            Some(bytes) if bytes.len() <= MAX_PAGE_BYTES => text_of(path, bytes).and_then(|text| {
+                markdown::admit(text).map(|()| text).map_err(|reason| Problem::in_file(path, reason))
+            }),
             Some(_) => Err(Problem::in_file(
                 path,
                 format!("a page may have {} KiB; split it", MAX_PAGE_BYTES / 1024),

@@ -15,6 +15,7 @@ pub mod layout;
 pub mod markdown;
 mod paths;
 pub mod rules;
+mod starter;
 mod time;
 mod wording;
 
@@ -24,4 +25,5 @@ pub use definition::{
     Audience, Counts, DEFINITION_FILE, Definition, Feedback, FilePattern, Listing, Phase, PublishGold,
     Question, Quota, Registration, Round, Subtask,
 };
+pub use starter::starter;
 pub use time::{Window, Zone};

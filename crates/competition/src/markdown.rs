@@ -12,9 +12,35 @@ static SANITIZER: LazyLock<ammonia::Builder<'static>> = LazyLock::new(|| {
     sanitizer
 });
 
-/// Renders CommonMark with tables. An image on another host becomes a link to it.
+/// Renders CommonMark with tables. An image on another host becomes a link to it. Text that
+/// is nested beyond reason is shown as it was typed.
 pub fn render(markdown: &str) -> String {
-    to_html(parse(markdown))
+    match admit(markdown) {
+        Ok(()) => to_html(parse(markdown)),
+        Err(_) => format!("<pre>{}</pre>", ammonia::clean_text(markdown)),
+    }
+}
+
+/// Sanitizing takes time in proportion to the square of the nesting, and any HTML tag may nest.
+pub(crate) fn admit(markdown: &str) -> Result<(), String> {
+    const MAX_DEPTH: usize = 64;
+    const MAX_HTML_TAGS: usize = 5000;
+    let (mut depth, mut tags) = (0, 0);
+    for event in parse(markdown) {
+        match event {
+            Event::Start(_) => depth += 1,
+            Event::End(_) => depth -= 1,
+            Event::Html(html) | Event::InlineHtml(html) => tags += html.matches('<').count(),
+            _ => {}
+        }
+        if depth > MAX_DEPTH {
+            return Err(format!("this is nested more than {MAX_DEPTH} levels deep; flatten it"));
+        }
+        if tags > MAX_HTML_TAGS {
+            return Err(format!("this has more than {MAX_HTML_TAGS} HTML tags; write it in Markdown"));
+        }
+    }
+    Ok(())
 }
 
 /// The text of an opening `# Heading`, if there is one, and the rest as HTML.

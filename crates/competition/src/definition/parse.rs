@@ -223,7 +223,8 @@ fn read_subtask(id: Option<&str>, table: Section) -> Option<Subtask> {
     let scorer = match Scorer::from_table(&settings) {
         Ok(scorer) => scorer,
         Err(error) => {
-            return error.key.and_then(|key| section.get(&key)).unwrap_or(field).refuse(error.message);
+            let line = error.key.and_then(|key| section.get(&key)).unwrap_or(field).line;
+            return table.mistakes.report(line, format!("`scorer`: {}", error.message));
         }
     };
     let id = id?.to_owned();

@@ -1,3 +1,5 @@
+use std::fmt;
+
 use globset::{GlobBuilder, GlobMatcher};
 use tallyard_scorer::Scorer;
 
@@ -5,13 +7,13 @@ use crate::paths;
 use crate::wording::quoted;
 
 /// Which files of a gold or inputs folder are a subtask's.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct FilePattern {
     text: String,
     rule: Rule,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 enum Rule {
     Stated(GlobMatcher),
     WhateverIsReadBy(Scorer),
@@ -45,5 +47,12 @@ impl FilePattern {
 
     pub(crate) fn is_stated(&self) -> bool {
         matches!(self.rule, Rule::Stated(_))
+    }
+}
+
+/// The text alone: the compiled matcher would fill pages.
+impl fmt::Debug for FilePattern {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_tuple("FilePattern").field(&self.text).finish()
     }
 }

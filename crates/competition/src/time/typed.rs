@@ -40,7 +40,7 @@ pub(crate) fn parse_time(text: &str, zone: &Zone, edge: DayEdge) -> Result<Times
     let Some((date, rest)) = leading_date(text) else {
         return Err(if has_year_last(text) {
             format!(
-                "{} can be read day first or month first; write the year first, like 2027-03-31",
+                "a date like {} is day first or month first by country; write it like 2027-03-31",
                 quoted(text)
             )
         } else {

@@ -1,0 +1,10 @@
+mod archive;
+mod bundle;
+mod check;
+mod definition;
+mod edit;
+mod fixtures;
+mod layout;
+mod markdown;
+mod starter;
+mod times;
