@@ -9,8 +9,8 @@ use serde_json::{Map, Value as Json};
 use super::{Fill, Notes, Object, Passage, Slot, Syntax, Value};
 use crate::formats::plain::lines;
 use crate::formats::table::without_zero_fraction;
+use crate::nearest;
 use crate::problem::quoted;
-use crate::settings::suggestion;
 
 pub(crate) fn read(text: &str, notes: &mut Notes) -> Vec<Passage<'static>> {
     let mut seen = HashSet::default();
@@ -25,6 +25,12 @@ pub(crate) fn read(text: &str, notes: &mut Notes) -> Vec<Passage<'static>> {
         }
         passages.push(passage);
     }
+    let objects = || passages.iter().flat_map(|passage| &passage.objects);
+    if objects().any(|object| object.class.is_some()) {
+        for object in objects().filter(|object| object.class.is_none()) {
+            notes.refuse(object.line, "an object has no `type`, though others in this file have one");
+        }
+    }
     passages
 }
 
@@ -37,14 +43,16 @@ struct Line {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "an object with `type` and `slots`")]
+#[serde(expecting = "an object with `type` and `slots`")]
 struct JsonObject {
-    #[serde(rename = "type")]
+    #[serde(rename = "type", alias = "class")]
     class: Option<String>,
     id: Option<Json>,
     #[serde(default)]
     optional: bool,
     slots: Members,
+    #[serde(flatten)]
+    others: Map<String, Json>,
 }
 
 /// An object's members with any repeats, which a map would lose without a word.
@@ -78,13 +86,14 @@ fn passage(text: &str, line: usize) -> Result<Passage<'static>, String> {
 }
 
 fn object(parsed: JsonObject, line: usize) -> Result<Object<'static>, String> {
+    refuse_slips(&parsed.others, &["type", "id", "optional"])?;
     let slots = parsed.slots.0.into_iter().map(|(name, content)| {
         let mut slot = Slot::new(name, line);
         fill_slot(&mut slot, content).map_err(|cause| format!("slot {}: {cause}", quoted(&slot.name)))?;
         Ok(slot)
     });
     Ok(Object {
-        class: parsed.class.map(Cow::Owned),
+        class: parsed.class.filter(|class| !class.trim().is_empty()).map(Cow::Owned),
         id: parsed.id.map(|id| scalar(id, "an object's `id`")).transpose()?,
         line,
         optional: parsed.optional,
@@ -95,7 +104,7 @@ fn object(parsed: JsonObject, line: usize) -> Result<Object<'static>, String> {
 fn fill_slot(slot: &mut Slot<'static>, content: Json) -> Result<(), String> {
     let alternatives = match content {
         Json::Object(mut members) if members.contains_key("alternatives") => {
-            only_keys(&members, &["alternatives", "optional"])?;
+            refuse_slips(&members, &["alternatives", "optional"])?;
             slot.optional = is_optional(&members)?;
             listed(members.remove("alternatives"))
         }
@@ -116,7 +125,7 @@ fn fill(content: Json, line: usize) -> Result<Fill<'static>, String> {
     let Json::Object(mut members) = content else {
         return Ok(Fill::of(value(content, Syntax::Quoted)?, line));
     };
-    only_keys(&members, &["value", "ref", "tag", "optional"])?;
+    refuse_slips(&members, &["value", "ref", "tag", "optional"])?;
     let (values, syntax) = match (listed(members.remove("value")), listed(members.remove("ref"))) {
         (values, targets) if values.is_empty() == targets.is_empty() => {
             return Err("expected either `value` or `ref` in a fill".to_owned());
@@ -157,11 +166,11 @@ fn is_optional(members: &Map<String, Json>) -> Result<bool, String> {
     stated.ok_or_else(|| "expected true or false as `optional`".to_owned())
 }
 
-fn only_keys(members: &Map<String, Json>, known: &[&str]) -> Result<(), String> {
-    match members.keys().find(|key| !known.contains(&key.as_str())) {
-        Some(key) => {
-            Err(format!("unknown field {}; {}", quoted(key), suggestion(key, known.iter().copied())))
-        }
+/// Further fields, such as a confidence, are left alone unless they look like a known one misspelt.
+fn refuse_slips(members: &Map<String, Json>, known: &[&str]) -> Result<(), String> {
+    let mut others = members.keys().filter(|key| !known.contains(&key.as_str()));
+    match others.find_map(|key| Some((key, nearest(key, known.iter().copied())?))) {
+        Some((key, near)) => Err(format!("unknown field {}; did you mean `{near}`?", quoted(key))),
         None => Ok(()),
     }
 }

@@ -11,8 +11,8 @@ use crate::problem::quoted;
 use crate::settings::suggestion;
 
 pub(super) const MOST_OBJECTS: usize = 1_000;
-pub(super) const MOST_FILLS_IN_SLOT: usize = 200;
-pub(super) const MOST_FILLS_IN_DOCUMENT: usize = 10_000;
+pub(super) const MOST_FILLS_IN_SLOT: usize = 100;
+pub(super) const MOST_FILLS_IN_DOCUMENT: usize = 5_000;
 pub(super) const LONGEST_FILL: usize = 2_000;
 
 /// All the passages about one document.

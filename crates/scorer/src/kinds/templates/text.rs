@@ -1,12 +1,14 @@
 //! String clean-up, and the comparison of cleaned strings.
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::SettingsError;
 use crate::settings::Settings;
 
 /// A fill's text in the forms that comparisons use.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Text {
-    /// With even spacing, and folded unless case matters.
+    /// With even spacing and composed accents, and folded unless case matters.
     pub plain: String,
     /// Without modifiers, designators and the brackets of minimal strings, if that changes anything.
     clean: Option<String>,
@@ -80,6 +82,9 @@ impl Cleaner {
                 plain.push(' ');
             }
             plain.push_str(word);
+        }
+        if !plain.is_ascii() {
+            plain = plain.nfc().collect();
         }
         if self.case_sensitive { plain } else { plain.to_lowercase() }
     }

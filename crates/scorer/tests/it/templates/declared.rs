@@ -46,7 +46,7 @@ fn key() -> String {
 #[test]
 fn hierarchies_alternatives_and_pointers_work_in_json() {
     let answer = document(json!([
-        {"type": "Person", "id": 7, "slots": {"name": ["ANA"], "title": null}},
+        {"type": "Person", "id": 7, "confidence": 0.9, "slots": {"name": ["ANA"], "title": null}},
         {"type": "event", "slots": {"kind": "meeting", "chair": 7, "topic": ["parses", "tags", ""]}},
     ]));
     assert_eq!(tallies(&declared(), &key(), &answer), [4, 1, 0, 1, 0]);
@@ -101,6 +101,21 @@ fn faulty_json_is_named_by_line() {
     templates:2: slot "kind": unknown field "valeu"; did you mean `value`?
     templates:3: slot "kind": expected text or a number as a fill, found "["a"]"
     "#);
+}
+
+#[test]
+fn a_type_is_needed_on_every_object_or_on_none() {
+    let open = scorer("kind = 'templates'");
+    let untyped = json!({"slots": {"size": 3}});
+    assert_eq!(
+        tallies(&open, &document(json!([untyped])), &document(json!([{"slots": {"size": 3.0}}]))),
+        [1, 0, 0, 0, 0]
+    );
+    let mixed = document(json!([untyped, {"type": "event", "slots": {}}]));
+    assert_eq!(
+        refusal(&open, &key(), &mixed),
+        "templates:1: an object has no `type`, though others in this file have one"
+    );
 }
 
 #[test]

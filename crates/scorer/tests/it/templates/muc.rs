@@ -147,6 +147,14 @@ fn files_as_people_save_them_score_the_same() {
 }
 
 #[test]
+fn an_accent_is_the_same_however_it_is_encoded() {
+    assert_eq!(
+        tallies(&muc(), "<A-1-1> :=\nS: \"Évora\"", "<A-1-1> :=\nS: \"e\u{301}vora\""),
+        [1, 0, 0, 0, 0]
+    );
+}
+
+#[test]
 fn every_fault_is_named_with_its_line() {
     let faulty = "My run\n<EVENT-0042> :=\nKIND: X\n<EVENT-0042-1> :=\nstray\nNAME: \"open\nNAME2: \"a\" / \"b\"\n\
                   CHAIR: <PERSON-0042-5>\n<EVENT-0043-1> :=";
@@ -201,8 +209,8 @@ fn sizes_past_the_limits_are_refused() {
     let names: String = (0..10_000).map(|number| format!("S{number}:\n")).collect();
     let cases = [
         (objects(1001, ""), "has 1001 objects; the limit is 1000"),
-        (objects(1, &format!("S:{}", " x\n".repeat(201))), "has 201 fills; the limit is 200"),
-        (objects(101, &format!("S:{}", " x\n".repeat(100))), "has 10100 fills; the limit is 10000"),
+        (objects(1, &format!("S:{}", " x\n".repeat(101))), "has 101 fills; the limit is 100"),
+        (objects(51, &format!("S:{}", " x\n".repeat(100))), "has 5100 fills; the limit is 5000"),
         (objects(1, &format!("S: {}", "x".repeat(2001))), "longer than the limit of 2000 characters"),
         (objects(1, &names), "has 10001 different types and slots; the limit is 10000"),
     ];
