@@ -1,13 +1,16 @@
 //! The command line. Each command is a module with its `Args` and a `run`.
 
 mod admin;
+mod folder;
+mod remote;
 mod score;
 mod serve;
 mod storage;
+mod terminal;
 
-use std::process::ExitCode;
+use std::process::{ExitCode, Termination};
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 /// Shared tasks: quotas, exact scoring and leaderboards
 #[derive(Parser)]
@@ -22,6 +25,14 @@ enum Command {
     Admin(admin::Command),
     /// Score a prediction against gold
     Score(score::Args),
+    /// Write a small competition folder to start from
+    Init(folder::InitArgs),
+    /// Find mistakes and leaks in a competition folder
+    Check(folder::CheckArgs),
+    #[command(flatten)]
+    Remote(remote::Command),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
 }
 
 pub fn main() -> ExitCode {
@@ -30,6 +41,10 @@ pub fn main() -> ExitCode {
         Command::Worker(storage) => block_on(serve::run_worker(storage)),
         Command::Admin(command) => block_on(admin::run(command)),
         Command::Score(args) => score::run(args),
+        Command::Init(args) => folder::init(args),
+        Command::Check(args) => folder::check(args),
+        Command::Remote(command) => block_on(remote::run(command)),
+        Command::Completions { shell } => print_completions(shell),
     };
     outcome.unwrap_or_else(|error| {
         eprintln!("error: {error:#}");
@@ -38,6 +53,13 @@ pub fn main() -> ExitCode {
 }
 
 /// Only commands that need the async runtime pay for starting it.
-fn block_on(command: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<ExitCode> {
-    tokio::runtime::Runtime::new()?.block_on(command).map(|()| ExitCode::SUCCESS)
+fn block_on(command: impl Future<Output = anyhow::Result<impl Termination>>) -> anyhow::Result<ExitCode> {
+    tokio::runtime::Runtime::new()?.block_on(command).map(Termination::report)
+}
+
+fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<ExitCode> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Command::command(), "tallyard", &mut script);
+    terminal::print(&String::from_utf8(script)?)?;
+    Ok(ExitCode::SUCCESS)
 }

@@ -52,6 +52,16 @@ impl ProblemDocument {
     }
 }
 
+impl std::fmt::Display for ProblemDocument {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(&self.detail)?;
+        self.problems.iter().try_for_each(|problem| write!(formatter, "\n  {problem}"))?;
+        self.omitted.map_or(Ok(()), |omitted| write!(formatter, "\n  and {omitted} more"))
+    }
+}
+
+impl std::error::Error for ProblemDocument {}
+
 impl From<Error> for ProblemDocument {
     fn from(error: Error) -> Self {
         let refusal = match error {

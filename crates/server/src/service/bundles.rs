@@ -42,7 +42,7 @@ async fn read(app: &App, competition: CompetitionId, number: i64) -> Result<Arc<
         .await?
         .ok_or_else(|| Error::not_found(format!("revision {number}")))?;
     let zip = app.blobs.get(&revision.blob).await?;
-    let limits = app.limits().competition_archive.clone();
+    let limits = app.limits().competition_archive;
     let bundle = app.compute(move || anyhow::Ok(Bundle::load(archive::read_zip(zip, &limits)?)?)).await?;
     Ok(Arc::new(
         bundle.with_context(|| format!("revision {number} of competition {competition} does not load"))?,

@@ -10,6 +10,7 @@ pub mod passwords;
 pub mod publishing;
 pub mod quota;
 pub mod release;
+pub mod revisions;
 pub mod standings;
 pub mod submissions;
 pub mod teams;

@@ -10,8 +10,8 @@ use serde::Serialize;
 use tallyard_competition::{Bundle, Extension, archive, check};
 use tallyard_scorer::{Files, Problem, Problems};
 
-use super::bundles;
 use super::visit::{Organizer, Visit};
+use super::{bundles, revisions};
 use crate::app::App;
 use crate::error::{Error, Fault, Kind, Refusal, Result};
 use crate::store::blobs::BlobKey;
@@ -38,7 +38,7 @@ pub struct SaveOptions {
     pub reason: String,
 }
 
-#[derive(Debug, Serialize, utoipa::ToSchema)]
+#[derive(Debug, Serialize, serde::Deserialize, utoipa::ToSchema)]
 pub struct Saved {
     pub slug: String,
     pub revision: i64,
@@ -63,7 +63,7 @@ pub async fn save_zip(
     options: &SaveOptions,
 ) -> Result<Saved> {
     ensure_may_save(app, user, slug).await?;
-    let limits = app.limits().competition_archive.clone();
+    let limits = app.limits().competition_archive;
     let files = app.compute(move || archive::read_zip(zip, &limits)).await??;
     save(app, user, slug, files, options).await
 }
@@ -225,9 +225,7 @@ async fn replace(
 /// Makes a saved revision live: one that waited for its re-score to be confirmed, or an earlier one.
 pub async fn activate(organizer: Organizer<'_>, number: i64, options: &SaveOptions) -> Result<Saved> {
     let Visit { app, competition, records, .. } = organizer.visit;
-    let revision = competitions::revision(&mut app.db.read(), competition.id, number)
-        .await?
-        .ok_or_else(|| Error::not_found(format!("revision {number}")))?;
+    let revision = revisions::find(organizer.visit, number).await?;
     let would_undo_a_colleague =
         revision.activated_at.is_none() && revision.based_on != Some(competition.live_revision);
     if would_undo_a_colleague || options.based_on.is_some_and(|seen| seen != competition.live_revision) {

@@ -81,6 +81,13 @@ impl Visit {
         Self::open(&self.app, self.user.clone(), &self.competition.slug).await
     }
 
+    /// The same visit, with the rounds' facts read again.
+    pub(super) async fn with_fresh_records(&self) -> Result<Self> {
+        let team = self.team.as_ref().map(|team| team.id);
+        let records = rounds::of_competition(&mut self.app.db.read(), self.competition.id, team).await?;
+        Ok(Self { records, ..self.clone() })
+    }
+
     pub fn definition(&self) -> &Definition {
         &self.bundle.definition
     }
@@ -188,6 +195,13 @@ impl<'a> RoundView<'a> {
 }
 
 impl Organizer<'_> {
+    /// The visit as it would be if another revision were live.
+    pub(super) async fn as_if_live(&self, revision: i64) -> Result<Visit> {
+        let competition = Competition { live_revision: revision, ..self.visit.competition.clone() };
+        let bundle = bundles::load(&self.visit.app, competition.id, revision).await?;
+        Ok(Visit { competition, bundle, ..self.visit.clone() })
+    }
+
     /// Writes to the audit log, in the transaction of the act itself.
     pub(super) async fn record(&self, tx: &mut Tx, action: &str, reason: &str) -> Result<()> {
         audit::record(tx, self.visit.competition.id, self.user.id, action, reason, self.visit.now).await

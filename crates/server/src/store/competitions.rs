@@ -22,6 +22,17 @@ pub struct Revision {
     pub activated_at: Option<Time>,
 }
 
+#[derive(Clone, Debug, serde::Serialize, sqlx::FromRow, utoipa::ToSchema)]
+pub struct RevisionSummary {
+    pub number: i64,
+    pub author: String,
+    pub created_at: Time,
+    /// The revision that was live when this one was saved.
+    pub based_on: Option<i64>,
+    /// When it last went live; null if it never has.
+    pub activated_at: Option<Time>,
+}
+
 pub struct NewRevision<'a> {
     pub blob: &'a BlobKey,
     pub digest: &'a str,
@@ -86,6 +97,17 @@ pub async fn revision(conn: &mut Conn, competition: CompetitionId, number: i64) 
         .bind(number)
         .optional(conn)
         .await
+}
+
+/// Newest first.
+pub async fn revisions(conn: &mut Conn, competition: CompetitionId) -> Result<Vec<RevisionSummary>> {
+    query(
+        "SELECT number, name AS author, r.created_at, based_on, activated_at
+         FROM revisions r JOIN users ON users.id = author_id WHERE competition_id = $1 ORDER BY number DESC",
+    )
+    .bind(competition)
+    .all(conn)
+    .await
 }
 
 /// The revision with this content that is live, or was saved over the live one and waits.

@@ -44,6 +44,14 @@ pub struct Charge {
     pub inherited: bool,
 }
 
+/// An entry that could not be scored.
+#[derive(Clone, Debug, serde::Serialize, sqlx::FromRow, utoipa::ToSchema)]
+pub struct Failure {
+    pub submission_id: SubmissionId,
+    pub team: String,
+    pub reason: String,
+}
+
 /// Adds an entry, and charges it to the team's present members.
 pub async fn insert(
     tx: &mut Tx,
@@ -148,6 +156,30 @@ pub async fn parts(
         Some(team) => start(select_parts!(" AND s.team_id = $5")).bind(team).all(conn).await,
         None => start(select_parts!("")).all(conn).await,
     }
+}
+
+pub async fn count_unscored_and_failed(conn: &mut Conn, scoring: Scoring<'_>) -> Result<(i64, i64)> {
+    query(
+        "SELECT count(*) - count(entry_id), count(failure)
+         FROM entries LEFT JOIN results ON entry_id = id AND scoring_key = $2 WHERE round_id = $1",
+    )
+    .bind(scoring.round)
+    .bind(scoring.key)
+    .one(conn)
+    .await
+}
+
+pub async fn failures(conn: &mut Conn, scoring: Scoring<'_>, limit: i64) -> Result<Vec<Failure>> {
+    query(
+        "SELECT submission_id, name AS team, failure AS reason
+         FROM entries e JOIN results ON entry_id = e.id JOIN teams ON teams.id = team_id
+         WHERE round_id = $1 AND scoring_key = $2 AND failure IS NOT NULL ORDER BY e.id LIMIT $3",
+    )
+    .bind(scoring.round)
+    .bind(scoring.key)
+    .bind(limit)
+    .all(conn)
+    .await
 }
 
 /// Makes this the team's one chosen entry in its round.

@@ -76,8 +76,7 @@ async fn compute(
         Some(inspection) => inspection,
         None => {
             let content = app.blobs.get(&submission.blob).await?;
-            let (bundle, subtasks, limits) =
-                (bundle.clone(), subtasks.clone(), app.limits().upload_archive.clone());
+            let (bundle, subtasks, limits) = (bundle.clone(), subtasks.clone(), app.limits().upload_archive);
             let inspect = move || {
                 let files = archive::read_upload(&submission.file_name, content, &limits)?;
                 anyhow::Ok(Inspection::of(

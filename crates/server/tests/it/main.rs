@@ -5,6 +5,7 @@
 mod accounts;
 mod browser;
 mod campaign;
+mod command_line;
 mod conformance;
 mod leaderboards;
 mod leaks;
@@ -13,6 +14,7 @@ mod process;
 mod publishing;
 mod queue;
 mod quota;
+mod revisions;
 mod support;
 mod teams;
 mod uploads;

@@ -3,12 +3,13 @@
 pub mod inputs;
 mod render;
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use serde::Serialize;
 use tallyard_scorer::{Confusion, Counts, Scores, Table};
+
+use crate::cli::terminal::{print, print_json, warn};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -53,21 +54,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             tables: &report.tables,
             confusion: report.confusion.as_ref(),
         };
-        print(io::stdout(), &(serde_json::to_string(&output)? + "\n"))?;
+        print_json(&output)?;
     } else {
-        print(
-            io::stderr(),
-            &warnings.lines().flat_map(|line| ["warning: ", line, "\n"]).collect::<String>(),
-        )?;
-        print(io::stdout(), &render::report(&scorer, &report))?;
+        warn(warnings.lines())?;
+        print(&render::report(&scorer, &report))?;
     }
     Ok(ExitCode::SUCCESS)
-}
-
-/// A reader that stops early, as `head` does, is no failure.
-pub fn print(mut out: impl Write, text: &str) -> io::Result<()> {
-    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        outcome => outcome,
-    }
 }

@@ -2,6 +2,8 @@
 
 use tallyard_scorer::{ColumnKind, Confusion, Report, Scorer, Table};
 
+use crate::cli::terminal::{aligned, printable};
+
 /// A wider matrix would wrap in a terminal. `--json` always has it.
 const MOST_CONFUSION_LABELS: usize = 20;
 
@@ -55,25 +57,4 @@ fn confusion(matrix: &Confusion) -> String {
         rows.push(std::iter::once(label).chain(counts.iter().map(u64::to_string)).collect());
     }
     format!("Confusion, with gold in rows and predictions in columns\n{}", aligned(&rows))
-}
-
-/// Labels come from users' files, and must not steer the terminal.
-fn printable(label: &str) -> String {
-    label.replace(char::is_control, "\u{fffd}")
-}
-
-/// The first column to the left and the others to the right.
-fn aligned(rows: &[Vec<String>]) -> String {
-    let mut widths = vec![0; rows.iter().map(Vec::len).max().unwrap_or(0)];
-    for (column, cell) in rows.iter().flat_map(|row| row.iter().enumerate()) {
-        widths[column] = cell.chars().count().clamp(widths[column], 80);
-    }
-    let mut text = String::new();
-    for row in rows {
-        for (column, (cell, &width)) in row.iter().zip(&widths).enumerate() {
-            text += &if column == 0 { format!("{cell:<width$}") } else { format!("  {cell:>width$}") };
-        }
-        text.push('\n');
-    }
-    text
 }

@@ -23,7 +23,6 @@ pub fn router() -> OpenApiRouter<App> {
     OpenApiRouter::new()
         .routes(routes!(list_competitions))
         .routes(routes!(get_competition, put_competition))
-        .routes(routes!(activate_revision))
         .routes(routes!(release_phase))
 }
 
@@ -70,17 +69,6 @@ async fn put_competition(
     let zip = read_body(request, app.limits().competition_bytes).await?;
     let saved = publishing::save_zip(&app, &user, Some(&slug), zip, &options).await?;
     Ok((if saved.created { StatusCode::CREATED } else { StatusCode::OK }, Json(saved)))
-}
-
-/// Make a saved revision live: confirm a re-score, or roll back
-#[utoipa::path(post, path = "/competitions/{slug}/revisions/{revision}/activate", tag = "competitions",
-    params(SaveOptions), responses((status = 200, body = Saved)))]
-async fn activate_revision(
-    visit: Visit,
-    Path((_slug, revision)): Path<(String, i64)>,
-    Query(options): Query<SaveOptions>,
-) -> Result<Json<Saved>> {
-    publishing::activate(visit.organizer()?, revision, &options).await.map(Json)
 }
 
 /// Release a phase's hidden scores

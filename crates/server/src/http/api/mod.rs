@@ -4,6 +4,7 @@ mod accounts;
 mod competitions;
 mod downloads;
 mod leaderboards;
+mod revisions;
 mod submissions;
 mod teams;
 
@@ -38,6 +39,7 @@ pub fn routes() -> Routes {
         .merge(competitions::router())
         .merge(downloads::router())
         .merge(leaderboards::router())
+        .merge(revisions::router())
         .merge(submissions::router())
         .merge(teams::router());
     let (routes, document) =

@@ -7,7 +7,7 @@ mod verdict;
 
 use anyhow::Context;
 use bytes::Bytes;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use tallyard_competition::archive;
 use utoipa::ToSchema;
 
@@ -41,7 +41,7 @@ pub struct Upload {
     pub received_at: Time,
 }
 
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct DryRun {
     pub entries: Vec<DryRunEntry>,
     /// False if the files are valid but the quota would refuse them.
@@ -49,7 +49,7 @@ pub struct DryRun {
     pub warnings: Vec<Fault>,
 }
 
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct DryRunEntry {
     pub subtask: String,
     /// Whether a real upload would use one of the subtask's submissions.
@@ -174,7 +174,7 @@ async fn inspect(visit: &Visit, phase: &str, upload: &Upload, sender: &Sender) -
         return Err(verdict::all_closed(visit, &rounds).into());
     }
     let (bundle, phase, upload) = (visit.bundle.clone(), phase.to_owned(), upload.clone());
-    let limits = visit.app.limits().upload_archive.clone();
+    let limits = visit.app.limits().upload_archive;
     let work = move || {
         let files = archive::read_upload(&upload.file_name, upload.content, &limits)?;
         Inspection::of(&bundle, &phase, &files, upload.subtask.as_deref(), &open).ensure_routed()

@@ -1,0 +1,87 @@
+//! `tallyard init` and `tallyard check`: a competition's folder, with no server.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, anyhow, bail};
+use tallyard_competition::archive::{self, Limits};
+use tallyard_competition::{Bundle, Findings};
+use tallyard_scorer::{Files, Problems};
+
+use super::terminal::print;
+use crate::text::counted;
+
+#[derive(clap::Args)]
+pub struct InitArgs {
+    /// The scorer, such as classification, conll or rouge; an unknown name lists them all
+    #[arg(long, value_name = "NAME", default_value = "classification")]
+    preset: String,
+    /// A new or empty folder, whose name becomes the competition's address
+    #[arg(default_value = ".")]
+    dir: PathBuf,
+}
+
+#[derive(clap::Args)]
+pub struct CheckArgs {
+    /// The competition's folder, or a zip of it
+    #[arg(default_value = ".")]
+    dir: PathBuf,
+}
+
+pub fn init(InitArgs { preset, dir }: InitArgs) -> anyhow::Result<ExitCode> {
+    let name = std::path::absolute(&dir)?.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let words: Vec<&str> =
+        name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let slug = if words.is_empty() { "my-task".to_owned() } else { words.join("-") };
+    let today = jiff::tz::TimeZone::UTC.to_datetime(jiff::Timestamp::now()).date();
+    write_new(&dir, &tallyard_competition::starter(&preset, &slug, today)?)?;
+    let dir = dir.display();
+    print(&format!(
+        "Wrote the competition \"{slug}\" to {dir}.\n\
+         Put your own data in place of the examples, edit competition.toml, and then run:\n  \
+         tallyard check {dir}\n  tallyard push {dir}\n"
+    ))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+pub fn check(CheckArgs { dir }: CheckArgs) -> anyhow::Result<ExitCode> {
+    let (mut text, findings) = match Bundle::load(read(&dir)?) {
+        Ok(bundle) => (rounds(&bundle), tallyard_competition::check(&bundle, &[])),
+        Err(errors) => (String::new(), Findings { errors, warnings: Problems::default() }),
+    };
+    for (severity, problems) in [("warning", &findings.warnings), ("error", &findings.errors)] {
+        text.extend(problems.to_string().lines().map(|line| format!("{severity}: {line}\n")));
+    }
+    let errors = counted(findings.errors.total(), "error", "errors");
+    print(&format!("{text}{errors}, {}\n", counted(findings.warnings.total(), "warning", "warnings")))?;
+    Ok(if findings.errors.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// Each round's window as it was understood, so that a wrong date is seen before it matters.
+fn rounds(bundle: &Bundle) -> String {
+    let definition = &bundle.definition;
+    let lines = definition.rounds().map(|round| {
+        let closes = round.window.closes.map(|closes| format!(" until {}", definition.zone.format(closes)));
+        let opens = definition.zone.format(round.window.opens);
+        format!("{}/{}: from {opens}{}\n", round.phase, round.subtask, closes.unwrap_or_default())
+    });
+    lines.collect()
+}
+
+pub(super) fn read(dir: &Path) -> anyhow::Result<Files> {
+    archive::read_path(dir, &Limits::competition()).map_err(|error| anyhow!("{}: {error}", dir.display()))
+}
+
+/// Writes files into a folder, unless that would overwrite any.
+pub(super) fn write_new(dir: &Path, files: &Files) -> anyhow::Result<()> {
+    if let Some(path) = files.names().map(|name| dir.join(name)).find(|path| path.exists()) {
+        bail!("{} exists, so nothing was written; name a new folder", path.display());
+    }
+    for (name, content) in files.iter() {
+        let path = dir.join(name);
+        std::fs::create_dir_all(path.parent().unwrap_or(dir))
+            .and_then(|()| std::fs::write(&path, content))
+            .with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    Ok(())
+}

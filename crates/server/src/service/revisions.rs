@@ -1,0 +1,145 @@
+//! A competition's saved revisions, and what making one live would change.
+
+use std::collections::HashMap;
+
+use bytes::Bytes;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::standings::{self, Standings};
+use super::visit::{Organizer, RoundView, Visit};
+use super::{bundles, publishing};
+use crate::error::{Error, Result};
+use crate::store::competitions::{self, Revision, RevisionSummary};
+use crate::store::entries::{self, Failure};
+use crate::store::events::Event;
+use crate::store::ids::TeamId;
+
+/// How many entries that would stop validating are listed for one round.
+const FAILURES_LISTED: i64 = 100;
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Preview {
+    pub revision: i64,
+    /// Whether every entry has been scored under the revision. Until then the rounds below are partial.
+    pub complete: bool,
+    /// The rounds that have entries, and whose gold, scorer or counting rule differs.
+    pub rounds: Vec<RoundPreview>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct RoundPreview {
+    pub phase: String,
+    pub subtask: String,
+    pub measure_before: String,
+    pub measure_after: String,
+    /// Entries that have yet to be scored under the revision.
+    pub unscored: i64,
+    /// Teams whose rank and primary score stay as they are.
+    pub unchanged: usize,
+    /// In the order of the new leaderboard.
+    pub changes: Vec<TeamChange>,
+    /// Entries that would no longer validate. Their submissions are given back.
+    pub failed: i64,
+    /// The first hundred of them.
+    pub failures: Vec<Failure>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct TeamChange {
+    pub team: String,
+    /// Null where the team is not on the board.
+    pub before: Option<Place>,
+    pub after: Option<Place>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, ToSchema)]
+pub struct Place {
+    pub rank: Option<u32>,
+    pub score: Option<f64>,
+}
+
+/// Newest first.
+pub async fn list(organizer: Organizer<'_>) -> Result<Vec<RevisionSummary>> {
+    competitions::revisions(&mut organizer.visit.app.db.read(), organizer.visit.competition.id).await
+}
+
+pub(super) async fn find(visit: &Visit, number: i64) -> Result<Revision> {
+    let revision = competitions::revision(&mut visit.app.db.read(), visit.competition.id, number).await?;
+    revision.ok_or_else(|| Error::not_found(format!("revision {number}")))
+}
+
+/// The whole folder, gold included, as a file name and a zip.
+pub async fn folder(organizer: Organizer<'_>, number: i64) -> Result<(String, Bytes)> {
+    let visit = organizer.visit;
+    let zip = visit.app.blobs.get(&find(visit, number).await?.blob).await?;
+    Ok((format!("{}-revision-{number}.zip", visit.competition.slug), zip))
+}
+
+/// Queues the entries that a preview still lacks, such as those that arrived after the revision was saved.
+pub async fn complete_preview(organizer: Organizer<'_>, number: i64) -> Result<()> {
+    let visit = organizer.visit;
+    let bundle = bundles::load(&visit.app, visit.competition.id, number).await?;
+    let mut tx = visit.app.db.begin().await?;
+    publishing::queue_rescore(&mut tx, visit, number, &bundle, &visit.records).await?;
+    visit.app.events.commit_with(tx, Event::JobQueued).await
+}
+
+pub async fn preview(organizer: Organizer<'_>, number: i64) -> Result<Preview> {
+    let live = organizer.visit;
+    let proposed = organizer.as_if_live(number).await?;
+    let mut rounds = Vec::new();
+    for before in live.rounds().filter(|view| view.record.has_entries) {
+        let Ok(after) = proposed.round(&before.round.phase, &before.round.subtask) else { continue };
+        let is_same = before.scoring.key == after.scoring.key
+            && before.round.counts == after.round.counts
+            && before.primary().name == after.primary().name;
+        if !is_same {
+            rounds.push(preview_round((live, before), (&proposed, after)).await?);
+        }
+    }
+    Ok(Preview { revision: number, complete: rounds.iter().all(|round| round.unscored == 0), rounds })
+}
+
+async fn preview_round(
+    (live, before): (&Visit, RoundView<'_>),
+    (proposed, after): (&Visit, RoundView<'_>),
+) -> Result<RoundPreview> {
+    let conn = &mut live.app.db.read();
+    // Counted before the boards are read, so that a complete preview cannot lack an entry.
+    let (unscored, failed) = entries::count_unscored_and_failed(conn, after.scoring).await?;
+    let proposed = &proposed.with_fresh_records().await?;
+    let after = proposed.round(&after.round.phase, &after.round.subtask)?;
+
+    let old = places(live, &before).await?;
+    let mut old_places: HashMap<TeamId, Place> = old.iter().map(|(team, _, place)| (*team, *place)).collect();
+    let mut changes: Vec<TeamChange> = places(proposed, &after)
+        .await?
+        .into_iter()
+        .map(|(id, team, place)| TeamChange { team, before: old_places.remove(&id), after: Some(place) })
+        .collect();
+    let dropped = old.into_iter().filter(|(id, ..)| old_places.contains_key(id));
+    changes.extend(dropped.map(|(_, team, place)| TeamChange { team, before: Some(place), after: None }));
+    let unchanged = changes.extract_if(.., |change| change.before == change.after).count();
+    Ok(RoundPreview {
+        phase: before.round.phase.clone(),
+        subtask: before.round.subtask.clone(),
+        measure_before: before.primary().name.clone(),
+        measure_after: after.primary().name.clone(),
+        unscored,
+        unchanged,
+        changes,
+        failed,
+        failures: entries::failures(conn, after.scoring, FAILURES_LISTED).await?,
+    })
+}
+
+async fn places(visit: &Visit, view: &RoundView<'_>) -> Result<Vec<(TeamId, String, Place)>> {
+    let Some(clearance) = view.board() else { return Ok(Vec::new()) };
+    let Standings { ranked, .. } = &*standings::of(visit, view, clearance).await?;
+    let place = |(rank, standing): &(Option<u32>, standings::Standing)| {
+        let score = standing.entry.scores.0.get(&view.primary().name);
+        (standing.entry.team_id, standing.entry.team.clone(), Place { rank: *rank, score })
+    };
+    Ok(ranked.iter().map(place).collect())
+}

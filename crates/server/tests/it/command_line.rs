@@ -1,0 +1,152 @@
+//! The daily commands, against a running server.
+
+use std::io::{Read, Write};
+use std::net::{Shutdown, TcpListener, TcpStream};
+use std::process::Stdio;
+
+use serde_json::{Value, json};
+
+use crate::support::process::{Installation, RunningServer};
+
+struct Terminal {
+    installation: Installation,
+    server: RunningServer,
+}
+
+impl Terminal {
+    /// An organizer who is logged in, has pushed the folder `my-task` and has a team in it.
+    async fn hosting() -> Self {
+        let installation = Installation::new().await;
+        let terminal = Self { server: installation.start(&["serve"]), installation };
+        let token = terminal.installation.add_user("organizer", "organizer");
+        terminal.succeed(&["login", &terminal.server.address, "--token", &token]);
+        terminal.succeed(&["init", "--preset", "classification", "my-task"]);
+        terminal.edit("my-task/competition.toml", |text| text.replace("listing = \"draft\"", ""));
+        assert!(terminal.succeed(&["push", "my-task"]).starts_with("Created http://"));
+        let teams = format!("{}/api/v1/competitions/my-task/teams", terminal.server.address);
+        let found = reqwest::Client::new()
+            .post(teams)
+            .bearer_auth(token)
+            .json(&json!({"name": "red", "accept_terms": true}));
+        found.send().await.unwrap().error_for_status().unwrap();
+        terminal
+    }
+
+    /// Whether it succeeded, and all that it printed.
+    fn run(&self, arguments: &[&str], input: &str) -> (bool, String) {
+        let mut command = self.installation.command(arguments);
+        command.env("TALLYARD_LOGINS", self.installation.folder().join("logins.toml"));
+        let mut child =
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+        let output = child.wait_with_output().unwrap();
+        (output.status.success(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+    }
+
+    #[track_caller]
+    fn succeed(&self, arguments: &[&str]) -> String {
+        let (succeeded, output) = self.run(arguments, "");
+        assert!(succeeded, "{output}");
+        output
+    }
+
+    #[track_caller]
+    fn fail(&self, arguments: &[&str]) -> String {
+        let (succeeded, output) = self.run(arguments, "");
+        assert!(!succeeded, "{output}");
+        output
+    }
+
+    fn edit(&self, file: &str, change: impl Fn(&str) -> String) {
+        let path = self.installation.folder().join(file);
+        std::fs::write(&path, change(&std::fs::read_to_string(&path).unwrap())).unwrap();
+    }
+
+    fn submissions(&self) -> Value {
+        serde_json::from_str::<Value>(&self.succeed(&["status", "my-task", "--json"])).unwrap()["submissions"]
+            .take()
+    }
+}
+
+const SUBMIT_GOLD: [&str; 4] = ["submit", "my-task", "development", "my-task/gold/development"];
+
+#[tokio::test]
+async fn a_participant_checks_submits_and_sees_the_rank() {
+    let terminal = Terminal::hosting().await;
+    assert!(
+        terminal
+            .succeed(&[&SUBMIT_GOLD[..], &["--dry-run"]].concat())
+            .contains("It would use one submission.")
+    );
+    assert_eq!(terminal.submissions(), json!([]));
+    assert!(terminal.succeed(&SUBMIT_GOLD).contains("macro_f1 1.0000"));
+    assert!(terminal.succeed(&SUBMIT_GOLD).contains("they are free and change nothing"));
+    assert!(terminal.succeed(&["status", "my-task"]).contains(": 1 used, "));
+    assert!(terminal.succeed(&["leaderboard", "my-task", "development"]).contains("   1  red"));
+    assert!(
+        terminal
+            .fail(&["submit", "my-task", "development", "my-task/competition.toml"])
+            .contains("Nothing was")
+    );
+}
+
+#[tokio::test]
+async fn a_retry_after_a_lost_answer_makes_no_second_submission() {
+    let terminal = Terminal::hosting().await;
+    let upstream = terminal.server.address.trim_start_matches("http://").to_owned();
+    let relay = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("http://{}", relay.local_addr().unwrap());
+    std::thread::spawn(move || {
+        for (number, client) in relay.incoming().enumerate() {
+            let (mut client, mut server) = (client.unwrap(), TcpStream::connect(&upstream).unwrap());
+            let (mut from_client, mut to_server) = (client.try_clone().unwrap(), server.try_clone().unwrap());
+            std::thread::spawn(move || std::io::copy(&mut from_client, &mut to_server));
+            if number == 0 {
+                // The server has begun to answer, so it has accepted the upload.
+                server.read_exact(&mut [0]).unwrap();
+                client.shutdown(Shutdown::Both).unwrap();
+            } else {
+                std::thread::spawn(move || std::io::copy(&mut server, &mut client));
+            }
+        }
+    });
+    let logins = std::fs::read_to_string(terminal.installation.folder().join("logins.toml")).unwrap();
+    let token = logins.split('"').find(|part| part.starts_with("tly_")).unwrap();
+    let output = terminal.succeed(&[&SUBMIT_GOLD[..], &["--server", &address, "--token", token]].concat());
+    assert!(output.contains("trying again") && output.contains("macro_f1 1.0000"), "{output}");
+    assert_eq!(terminal.submissions().as_array().unwrap().len(), 1);
+}
+
+#[tokio::test]
+async fn a_push_never_overwrites_a_colleagues_change_or_rescores_unasked() {
+    let terminal = Terminal::hosting().await;
+    terminal.succeed(&SUBMIT_GOLD);
+    terminal.succeed(&["pull", "my-task", "copy"]);
+    assert!(terminal.fail(&["pull", "my-task", "copy"]).contains("nothing was written"));
+    assert!(terminal.succeed(&["push", "copy"]).starts_with("Nothing has changed"));
+
+    terminal.edit("copy/competition.toml", |text| {
+        text.replace("preset = \"classification\"", "preset = \"classification\", primary = \"accuracy\"")
+    });
+    assert!(terminal.fail(&["push", "copy"]).contains("/c/my-task/manage/revisions/2"));
+    assert!(terminal.succeed(&["push", "copy", "--rescore"]).starts_with("Updated"));
+    assert!(terminal.fail(&["push", "my-task", "--rescore"]).contains("someone has changed"));
+    terminal.succeed(&["push", "my-task", "--rescore", "--force"]);
+}
+
+#[tokio::test]
+async fn login_takes_a_password_and_check_fails_on_an_error() {
+    let terminal = Terminal::hosting().await;
+    let sign_up = reqwest::Client::new().post(format!("{}/api/v1/users", terminal.server.address));
+    sign_up.json(&json!({"name": "blue", "password": "correct horse"})).send().await.unwrap();
+    assert_eq!(
+        terminal.run(&["login", "--name", "blue"], "guess\n"),
+        (false, "error: The name or the password is wrong.\n".to_owned())
+    );
+    assert!(terminal.run(&["login"], "blue\ncorrect horse\n").1.contains(" as blue."));
+
+    assert!(terminal.succeed(&["check", "my-task"]).contains("0 errors"));
+    terminal.edit("my-task/competition.toml", |text| text.replacen("feedback", "feedbak", 1));
+    assert!(terminal.fail(&["check", "my-task"]).contains("error: competition.toml:"));
+    assert!(terminal.succeed(&["completions", "bash"]).contains("leaderboard"));
+}
