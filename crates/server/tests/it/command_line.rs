@@ -21,7 +21,6 @@ impl Terminal {
         let token = terminal.installation.add_user("organizer", "organizer");
         terminal.succeed(&["login", &terminal.server.address, "--token", &token]);
         terminal.succeed(&["init", "--preset", "classification", "my-task"]);
-        terminal.edit("my-task/competition.toml", |text| text.replace("listing = \"draft\"", ""));
         assert!(terminal.succeed(&["push", "my-task"]).starts_with("Created http://"));
         let teams = format!("{}/api/v1/competitions/my-task/teams", terminal.server.address);
         let found = reqwest::Client::new()
@@ -68,7 +67,7 @@ impl Terminal {
     }
 }
 
-const SUBMIT_GOLD: [&str; 4] = ["submit", "my-task", "development", "my-task/gold/development"];
+const SUBMIT_GOLD: [&str; 4] = ["submit", "my-task", "practice", "my-task/gold/practice"];
 
 #[tokio::test]
 async fn a_participant_checks_submits_and_sees_the_rank() {
@@ -82,10 +81,10 @@ async fn a_participant_checks_submits_and_sees_the_rank() {
     assert!(terminal.succeed(&SUBMIT_GOLD).contains("macro_f1 1.0000"));
     assert!(terminal.succeed(&SUBMIT_GOLD).contains("they are free and change nothing"));
     assert!(terminal.succeed(&["status", "my-task"]).contains(": 1 used, "));
-    assert!(terminal.succeed(&["leaderboard", "my-task", "development"]).contains("   1  red"));
+    assert!(terminal.succeed(&["leaderboard", "my-task", "practice"]).contains("   1  red"));
     assert!(
         terminal
-            .fail(&["submit", "my-task", "development", "my-task/competition.toml"])
+            .fail(&["submit", "my-task", "practice", "my-task/competition.toml"])
             .contains("Nothing was")
     );
 }
