@@ -6,5 +6,6 @@ mod edit;
 mod fixtures;
 mod layout;
 mod markdown;
+mod rules;
 mod starter;
 mod times;
