@@ -114,6 +114,7 @@ impl SlotColumns {
     }
 
     /// Adds to the slot and to the total, in the current unit.
+    #[inline]
     pub fn add(&self, statistics: &mut StatisticsBuilder, tallies: Tallies) {
         self.slot.add(statistics, tallies);
         self.total.add(statistics, tallies);

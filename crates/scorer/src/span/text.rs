@@ -30,6 +30,10 @@ impl Text {
         self.length
     }
 
+    pub fn is_ascii(&self) -> bool {
+        self.text.len() == self.length as usize
+    }
+
     /// As much of the range as the text has.
     pub fn slice(&self, range: Range<u32>) -> &str {
         &self.text[self.byte_position(range.start)..self.byte_position(range.end)]
@@ -40,7 +44,7 @@ impl Text {
             return self.text.len();
         }
         let offset = offset as usize;
-        if self.text.len() == self.length as usize {
+        if self.is_ascii() {
             return offset;
         }
         let positions = || self.text.char_indices().step_by(STRIDE).map(|(position, _)| position).collect();

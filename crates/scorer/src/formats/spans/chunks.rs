@@ -59,7 +59,6 @@ impl Scheme {
     }
 
     /// A tag's prefix and label. `None` if it is no tag of this scheme.
-    #[inline]
     pub fn split(self, tag: &str) -> Option<(Prefix, &str)> {
         let letter = tag.as_bytes().first()?.to_ascii_uppercase();
         let prefix = match letter {
@@ -127,7 +126,7 @@ impl Chunker {
     }
 
     /// Returns the chunk that this tag ends, if any. End each sentence with [`Tag::OUTSIDE`].
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, tag: Tag, token: Range<usize>) -> Option<(LabelId, Range<usize>)> {
         if tag.prefix == Outside && self.before.prefix == Outside {
             return None;

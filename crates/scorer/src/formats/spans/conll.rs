@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::chunks::{Chunker, Prefix, Scheme, Tag};
-use super::rows::{Drift, Line, is_remark};
+use super::drift::{Difference, Drift};
+use super::lines::{Line, Lines, Row, Word};
 use super::{Answers, Place, Reading, Role, SpanFormat, by_file, read_each, read_paired};
-use crate::formats::plain::lines;
 use crate::pairing::FileRules;
 use crate::problem::quoted;
 use crate::settings::Settings;
@@ -29,74 +29,109 @@ pub(super) fn configure(settings: &mut Settings) -> Result<Box<dyn SpanFormat>, 
 }
 
 /// Turns byte positions in a text into character offsets, for positions that never go back.
-#[derive(Default)]
 struct Odometer {
+    is_ascii: bool,
     position: usize,
     offset: u32,
 }
 
 impl Odometer {
+    fn new(is_ascii: bool) -> Self {
+        Self { is_ascii, position: 0, offset: 0 }
+    }
+
     #[inline]
-    fn offset(&mut self, text: &str, position: usize) -> u32 {
-        let passed = &text[self.position..position];
-        self.offset += if passed.is_ascii() { passed.len() } else { passed.chars().count() } as u32;
-        self.position = position;
+    fn offset(&mut self, text: &[u8], position: usize) -> u32 {
+        if self.is_ascii {
+            return position as u32;
+        }
+        let passed = &text[std::mem::replace(&mut self.position, position)..position];
+        let characters = || passed.iter().filter(|&&byte| !matches!(byte, 0x80..0xc0)).count();
+        self.offset += if passed.is_ascii() { passed.len() } else { characters() } as u32;
         self.offset
     }
 }
 
-/// Makes the spans of one document from its tags.
-struct Marker {
+/// Makes the spans of one document after another from their tags.
+struct Marker<'a> {
+    format: &'a Conll,
     chunker: Chunker,
     odometer: Odometer,
     spans: Vec<Span>,
+    /// Tags that were read before, by a hash of their packed words.
+    recent: [(u128, Tag); 256],
 }
 
-impl Marker {
-    #[inline]
-    fn push(&mut self, tag: Tag, token: Range<usize>, text: &str, reading: &Reading) {
+impl<'a> Marker<'a> {
+    fn new(format: &'a Conll, is_ascii: bool) -> Self {
+        Self {
+            format,
+            chunker: Chunker::new(format.strict.then_some(format.scheme)),
+            odometer: Odometer::new(is_ascii),
+            spans: Vec::new(),
+            recent: [(0, Tag::OUTSIDE); 256],
+        }
+    }
+
+    #[inline(always)]
+    fn tag(&mut self, word: Word, place: Place, reading: &mut Reading) -> Tag {
+        const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+        let Some(packed) = word.packed() else {
+            return self.format.tag(word.as_str(), place, reading).unwrap_or(Tag::OUTSIDE);
+        };
+        let folded = (packed ^ packed >> 64) as u64;
+        let recent = &mut self.recent[((folded ^ folded >> 29).wrapping_mul(GOLDEN_RATIO) >> 56) as usize];
+        if recent.0 != packed {
+            let Some(tag) = self.format.tag(word.as_str(), place, reading) else { return Tag::OUTSIDE };
+            *recent = (packed, tag);
+        }
+        recent.1
+    }
+
+    #[inline(always)]
+    fn push(&mut self, tag: Tag, token: Range<usize>, text: &[u8], reading: &Reading) {
         if let Some((label, chunk)) = self.chunker.push(tag, token)
             && reading.labels.is_scored(label)
         {
             let start = self.odometer.offset(text, chunk.start);
-            let extent = Extent::new(start..self.odometer.offset(text, chunk.end));
-            self.spans.extend(extent.map(|extent| Span::new(label, extent)));
+            if let Some(extent) = Extent::new(start..self.odometer.offset(text, chunk.end)) {
+                self.spans.push(Span::new(label, extent));
+            }
         }
     }
 
-    fn end_sentence(&mut self, text: &str, reading: &Reading) {
+    fn end_sentence(&mut self, text: &[u8], reading: &Reading) {
         self.push(Tag::OUTSIDE, 0..0, text, reading);
     }
 
     fn end_document(&mut self) -> Vec<Span> {
-        self.odometer = Odometer::default();
+        self.odometer = Odometer::new(self.odometer.is_ascii);
         std::mem::take(&mut self.spans)
     }
 }
 
-impl Conll {
-    fn marker(&self) -> Marker {
-        let chunker = Chunker::new(self.strict.then_some(self.scheme));
-        Marker { chunker, odometer: Odometer::default(), spans: Vec::new() }
-    }
+/// A hash sign also starts tokens, but their rows end in a tag.
+#[inline(always)]
+fn is_remark(row: Row) -> bool {
+    row.first.first_byte() == b'#' && Scheme::Any.split(row.last.as_str()).is_none()
+}
 
+impl Conll {
     fn tags_allowed(&self) -> String {
         let letters = if self.scheme == Scheme::Any { "BIES" } else { self.scheme.letters() };
         let prefixes: Vec<_> = letters.chars().map(|letter| format!("{letter}-")).collect();
         format!("O, or a label after one of {}", prefixes.join(", "))
     }
 
-    #[inline]
-    fn tag(&self, word: &str, place: Place, reading: &mut Reading) -> Tag {
+    fn tag(&self, word: &str, place: Place, reading: &mut Reading) -> Option<Tag> {
         let tag = match self.scheme.split(word) {
-            Some((Prefix::Outside, _)) => return Tag::OUTSIDE,
+            Some((Prefix::Outside, _)) => Ok(Tag::OUTSIDE),
             Some((prefix, label)) => reading.labels.id(label).map(|label| Tag { prefix, label }),
             None => Err(self.not_a_tag(word)),
         };
-        reading.check(place, tag).unwrap_or(Tag::OUTSIDE)
+        reading.check(place, tag)
     }
 
-    #[cold]
     fn not_a_tag(&self, word: &str) -> String {
         let hint = if word.contains([',', ';', '|']) { "; separate columns with tabs or spaces" } else { "" };
         format!("the last column is {}, but a tag is {}{hint}", quoted(word), self.tags_allowed())
@@ -104,61 +139,64 @@ impl Conll {
 
     fn read_file(&self, file: &str, source: &str, reading: &mut Reading) -> Vec<Document> {
         let mut documents = Vec::new();
-        let mut marker = self.marker();
-        let (mut text, mut sentences) = (String::new(), Vec::<Range<u32>>::new());
-        let lines = lines(source).map(|(number, line)| (number, Line::of(line)));
-        for (number, line) in lines.chain([(0, Line::DocumentStart)]) {
+        let mut marker = Marker::new(self, source.is_ascii());
+        let (mut text, mut sentences) = (Vec::new(), Vec::<Range<u32>>::new());
+        let mut end_document = |text: &mut Vec<u8>, sentences: &mut Vec<Range<u32>>, marker: &mut Marker| {
+            if !text.is_empty() {
+                let text = String::from_utf8(std::mem::take(text)).expect("words are cut at ASCII bytes");
+                documents.push(Document {
+                    file: file.to_owned(),
+                    id: (documents.len() + 1).to_string(),
+                    text: Some(Text::new(text)),
+                    spans: marker.end_document(),
+                    sentences: std::mem::take(sentences),
+                });
+            }
+        };
+        for (number, line) in Lines::new(source) {
             let place = Place::at(file, number);
             match line {
                 Line::Comment => {}
-                Line::Row { first, last, .. } if is_remark(first, last) => {}
-                Line::Row { first, one_column: true, .. } => {
-                    let message = "expected a token and its tag, separated by a tab or a space, found only";
-                    reading.refuse(place, format!("{message} {}", quoted(first)));
-                }
-                Line::Row { first, last, .. } => {
-                    let token = text.len()..text.len() + first.len();
-                    text.push_str(first);
-                    text.push(' ');
-                    marker.push(self.tag(last, place, reading), token, &text, reading);
+                Line::Row(row) if is_remark(row) => {}
+                Line::Row(row) if row.has_one_column() => reading.refuse(place, no_tag(row.first.as_str())),
+                Line::Row(row) => {
+                    let token = row.first.append_to(&mut text);
+                    text.push(b' ');
+                    let tag = marker.tag(row.last, place, reading);
+                    marker.push(tag, token, &text, reading);
                 }
                 Line::Blank | Line::DocumentStart => {
-                    if text.ends_with(' ') {
-                        text.pop();
+                    if text.pop_if(|last| *last == b' ').is_some() {
                         marker.end_sentence(&text, reading);
                         let start = sentences.last().map_or(0, |before| before.end + 1);
                         sentences.push(start..marker.odometer.offset(&text, text.len()));
-                        text.push('\n');
+                        text.push(b'\n');
                     }
-                    if matches!(line, Line::DocumentStart) && !text.is_empty() {
-                        documents.push(Document {
-                            file: file.to_owned(),
-                            id: (documents.len() + 1).to_string(),
-                            text: Some(Text::new(std::mem::take(&mut text))),
-                            spans: marker.end_document(),
-                            sentences: std::mem::take(&mut sentences),
-                        });
+                    if matches!(line, Line::DocumentStart) {
+                        end_document(&mut text, &mut sentences, &mut marker);
                     }
                 }
             }
         }
+        end_document(&mut text, &mut sentences, &mut marker);
         documents
     }
 
     /// Rows align by position, and the gold says where sentences end.
     fn follow(&self, gold: &[Document], file: &str, source: &str, reading: &mut Reading) -> Answers {
         let mut answers = Vec::with_capacity(gold.len());
-        let (mut marker, mut drift) = (self.marker(), Drift::default());
+        let is_ascii = gold.iter().flat_map(|document| &document.text).all(Text::is_ascii);
+        let (mut marker, mut drift) = (Marker::new(self, is_ascii), Drift::default());
         let (mut text, mut position) = (gold[0].text_or_empty(), 0);
         let (mut rows, mut last_line, mut first_surplus, mut first_ill_formed) = (0, 1, None, None);
         let mut tags_only = None;
         let has_tags = reading.role != Role::Input;
-        for (number, line) in lines(source) {
-            let Line::Row { first, last, one_column } = Line::of(line) else { continue };
+        for (number, line) in Lines::new(source) {
+            let Line::Row(row) = line else { continue };
             let rest = &text.as_bytes()[position..];
             let agrees =
-                rest.starts_with(first.as_bytes()) && matches!(rest[first.len()..], [b' ' | b'\n', ..]);
-            if is_remark(first, last) && (has_tags || !agrees) {
+                row.first.is_prefix_of(rest) && matches!(rest.get(row.first.length()), Some(b' ' | b'\n'));
+            if is_remark(row) && (has_tags || !agrees) {
                 continue;
             }
             (rows, last_line) = (rows + 1, number);
@@ -167,20 +205,26 @@ impl Conll {
                 continue;
             }
             let place = Place::at(file, number);
-            let length = if agrees { first.len() } else { memchr::memchr2(b' ', b'\n', rest).unwrap_or(0) };
+            let length =
+                if agrees { row.first.length() } else { memchr::memchr2(b' ', b'\n', rest).unwrap_or(0) };
             let token = position..position + length;
+            let one_column = row.has_one_column();
             let tags_only = has_tags && *tags_only.get_or_insert(one_column);
             if !(agrees || (tags_only && one_column)) {
-                drift.note(rows, number, &text[token.clone()], first);
+                drift.note(
+                    rows,
+                    Difference { line: number, expected: &text[token.clone()], found: row.first.as_str() },
+                );
             }
             if has_tags && one_column && !tags_only {
-                reading.refuse(place, format!("expected a token and its tag, found only {}", quoted(first)));
+                reading.refuse(place, no_tag(row.first.as_str()));
             } else if has_tags {
-                marker.push(self.tag(last, place, reading), token.clone(), text, reading);
+                let tag = marker.tag(row.last, place, reading);
+                marker.push(tag, token.clone(), text.as_bytes(), reading);
             }
             position = token.end + 1;
             if rest[length] == b'\n' {
-                marker.end_sentence(text, reading);
+                marker.end_sentence(text.as_bytes(), reading);
                 if position == text.len() {
                     answers.push(marker.end_document());
                     (text, position) = (gold.get(answers.len()).map_or("", Document::text_or_empty), 0);
@@ -201,6 +245,10 @@ impl Conll {
         }
         answers
     }
+}
+
+fn no_tag(word: &str) -> String {
+    format!("expected a token, a tab or a space, and a tag; found only {}", quoted(word))
 }
 
 fn row_count(documents: &[Document]) -> usize {
@@ -249,17 +297,17 @@ impl SpanFormat for Conll {
         for from_end in 0..MOST_COLUMNS {
             // The file again, with this column last.
             let (mut copy, mut rows, mut tagged) = (String::new(), 0, 0);
-            for (_, line) in lines(&source) {
-                let mut words = line.split_ascii_whitespace();
-                match (Line::of(line), words.nth_back(from_end)) {
-                    (Line::Row { first, last, .. }, Some(word))
-                        if !is_remark(first, word) || word != last =>
-                    {
-                        rows += 1;
-                        tagged += usize::from(self.scheme.split(word).is_some());
-                        copy.extend([first, "\t", word, "\n"]);
+            for (_, line) in Lines::new(&source) {
+                match line {
+                    Line::Row(row) => {
+                        let Some(word) = row.words().nth_back(from_end) else { continue };
+                        let is_tag = self.scheme.split(word).is_some();
+                        rows += usize::from(is_tag || row.first.first_byte() != b'#');
+                        tagged += usize::from(is_tag);
+                        copy.extend([row.first.as_str(), "\t", word, "\n"]);
                     }
-                    _ => copy.extend([line, "\n"]),
+                    Line::Blank | Line::DocumentStart => copy.push('\n'),
+                    Line::Comment => {}
                 }
             }
             if rows == 0 {

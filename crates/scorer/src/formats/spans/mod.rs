@@ -3,11 +3,12 @@
 mod brat;
 mod chunks;
 mod conll;
+mod drift;
 mod inline;
 mod json;
+mod lines;
 mod markup;
 mod muc_ne;
-mod rows;
 
 use std::borrow::Cow;
 use std::ops::Range;

@@ -27,10 +27,13 @@ pub(super) fn score(scorer: &Spans, gold: &Gold, prediction: &Prediction) -> Sta
             for ((_, gold), (_, predicted)) in
                 document.by_sentence(&document.spans).zip(document.by_sentence(answers))
             {
-                scoring.unit(gold, predicted, text, &criteria);
+                let agreed = scoring.load_differences(gold, predicted);
+                scoring.unit(agreed, text, &criteria);
             }
         } else {
-            scoring.unit(&document.spans, answers, text, &criteria);
+            scoring.gold.load(&document.spans);
+            scoring.predicted.load(answers);
+            scoring.unit(Agreed::default(), text, &criteria);
         }
     }
     scoring.statistics.finish()
@@ -53,11 +56,24 @@ impl<'a> Side<'a> {
         Self { slots: labels.names().iter().map(|name| slot(name).unwrap_or(0)).collect(), ..Self::default() }
     }
 
+    fn slot(&self, span: &Span) -> u32 {
+        self.slots[span.label as usize]
+    }
+
     fn load(&mut self, spans: &'a [Span]) {
-        self.spans.clear();
         self.spans.extend(spans.iter().map(|span| (self.slots[span.label as usize], span)));
+    }
+
+    fn sort(&mut self) {
         self.spans.sort_unstable_by_key(|&(slot, span)| (slot, &span.extent));
     }
+}
+
+/// The exact pairs of a unit that were settled beforehand.
+#[derive(Default)]
+struct Agreed {
+    pairs: u32,
+    characters: u64,
 }
 
 struct Scoring<'a> {
@@ -98,17 +114,38 @@ impl<'a> Scoring<'a> {
         }
     }
 
-    fn unit(
-        &mut self,
-        gold: &'a [Span],
-        predicted: &'a [Span],
-        text: Option<&Text>,
-        criteria: &[Criterion; 3],
-    ) {
+    /// A sentence's chunks are in order and apart, so an exact pair has no rival and needs no search.
+    fn load_differences(&mut self, mut gold: &'a [Span], mut predicted: &'a [Span]) -> Agreed {
+        let mut agreed = Agreed::default();
+        while let ([one, more_gold @ ..], [other, more_predicted @ ..]) = (gold, predicted) {
+            let slots = (self.gold.slot(one), self.predicted.slot(other));
+            let ends = (one.extent.end(), other.extent.end());
+            if slots.0 == slots.1 && ends.0 == ends.1 && one.extent.start() == other.extent.start() {
+                self.slots[slots.0 as usize]
+                    .add(&mut self.statistics, Tallies { cor: 1.0, ..Tallies::default() });
+                agreed.pairs += 1;
+                agreed.characters += u64::from(ends.0 - one.extent.start());
+                (gold, predicted) = (more_gold, more_predicted);
+            } else if ends.0 <= ends.1 {
+                self.gold.spans.push((slots.0, one));
+                gold = more_gold;
+            } else {
+                self.predicted.spans.push((slots.1, other));
+                predicted = more_predicted;
+            }
+        }
         self.gold.load(gold);
         self.predicted.load(predicted);
+        agreed
+    }
+
+    /// Scores the spans that were loaded, and ends the unit.
+    fn unit(&mut self, agreed: Agreed, text: Option<&Text>, criteria: &[Criterion; 3]) {
+        self.gold.sort();
+        self.predicted.sort();
         let (mut gold, mut predicted) = (&self.gold.spans[..], &self.predicted.spans[..]);
-        let (mut totals, mut intersection, mut union) = ([Tallies::default(); 3], 0, 0);
+        let mut totals = [Tallies { cor: f64::from(agreed.pairs), ..Tallies::default() }; 3];
+        let (mut intersection, mut union) = (agreed.characters, agreed.characters);
         while let Some(slot) = gold.first().into_iter().chain(predicted.first()).map(|&(slot, _)| slot).min()
         {
             let (gold, predicted) = (take_slot(&mut gold, slot), take_slot(&mut predicted, slot));
@@ -132,6 +169,8 @@ impl<'a> Scoring<'a> {
             self.statistics.add(column, value);
         }
         self.statistics.end_unit();
+        self.gold.spans.clear();
+        self.predicted.spans.clear();
     }
 }
 

@@ -72,7 +72,10 @@ fn a_bad_row_is_named() {
         refused("labels = ['PER', 'LOC']", "I-PER", "I-PERS"),
         r#"test.conll:2: "PERS" is not a label of this task; did you mean `PER`?"#
     );
-    assert_eq!(refused("", "in\tO", "in"), r#"test.conll:3: expected a token and its tag, found only "in""#);
+    assert_eq!(
+        refused("", "in\tO", "in"),
+        r#"test.conll:3: expected a token, a tab or a space, and a tag; found only "in""#
+    );
     assert_eq!(
         refused("", "in\tO\n", ""),
         r#"test.conll:3: expected 6 rows, found 5: expected the token "in", found "Łódź""#
