@@ -1,8 +1,15 @@
 //! Tests of the public API, with one module for each kind.
 
+mod defteval;
+mod label_properties;
+mod labels;
+mod metric_reference;
 mod ranking;
+mod regression;
 mod senses;
+mod settings;
 mod spans;
 mod support;
+mod tables;
 mod templates;
 mod text;

@@ -38,7 +38,8 @@ impl<'a> Records<'a> {
     }
 }
 
-/// The offset of the first quote that opens a value and is not closed at the value's end.
+/// The offset of the first quote that opens a value and is not closed at the value's end. In CSV, where
+/// quotes are always markup, one that closes early on its own line does no harm.
 fn broken_quote(text: &str, separator: u8) -> Option<usize> {
     let bytes = text.as_bytes();
     let is_edge =
@@ -49,9 +50,14 @@ fn broken_quote(text: &str, separator: u8) -> Option<usize> {
             continue;
         }
         loop {
-            match quotes.next().map(|quote| bytes.get(quote + 1)) {
-                Some(Some(b'"')) => drop(quotes.next()),
-                Some(after) if is_edge(after) => break,
+            match quotes.next().map(|closing| (closing, bytes.get(closing + 1))) {
+                Some((_, Some(b'"'))) => drop(quotes.next()),
+                Some((_, after)) if is_edge(after) => break,
+                Some((closing, _))
+                    if separator != b'\t' && !text[opening..closing].contains(['\n', '\r']) =>
+                {
+                    break;
+                }
                 _ => return Some(opening),
             }
         }

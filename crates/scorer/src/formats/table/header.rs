@@ -2,7 +2,7 @@
 
 use csv::StringRecord;
 
-use super::{Row, Sink, Source};
+use super::{Row, Sink, Source, unpadded};
 use crate::problem::quoted;
 use crate::{Problem, nearest};
 
@@ -14,7 +14,7 @@ fn same_name(found: &str, wanted: &str) -> bool {
     let folded = |name| {
         str::chars(name).flat_map(char::to_lowercase).map(|c| if c == ' ' || c == '-' { '_' } else { c })
     };
-    folded(found.trim()).eq(folded(wanted))
+    folded(unpadded(found)).eq(folded(wanted))
 }
 
 /// The position of a wanted name. An exact spelling wins over any other.

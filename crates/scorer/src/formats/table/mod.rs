@@ -74,11 +74,18 @@ impl<'a> Row<'a> {
     fn at(&self, position: usize) -> Cell<'a> {
         match self.source {
             Source::Record { record, decimal_comma } => {
-                Cell { content: Content::Text(record.get(position).unwrap_or("").trim()), decimal_comma }
+                Cell { content: Content::Text(unpadded(record.get(position).unwrap_or(""))), decimal_comma }
             }
             Source::Object(fields) => fields[position].1.cell(),
         }
     }
+}
+
+/// A field without the spaces around it. After a space, as in `1, "yes"`, the CSV reader leaves quotes in.
+fn unpadded(field: &str) -> &str {
+    let text = field.trim();
+    let within_quotes = || text.strip_prefix('"')?.strip_suffix('"');
+    field.starts_with(' ').then(within_quotes).flatten().unwrap_or(text)
 }
 
 /// Receives each row, or the problem of a row that cannot be read.
