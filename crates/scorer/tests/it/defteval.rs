@@ -54,8 +54,8 @@ fn tags_average_over_all_twelve_and_the_rest_of_the_schema_counts_as_outside() {
 }
 
 #[test]
-fn a_space_may_stand_for_a_tab_in_a_token_row() {
-    let prediction = files(&[("task_2.deft", "A source.txt\t0\t1\tO\ntally B-Term\n")]);
+fn a_token_row_may_have_a_space_for_a_tab_or_quotes_around_its_cells() {
+    let prediction = files(&[("task_2.deft", "A source.txt\t0\t1\tO\n\"tally\" \"B-Term\"\n")]);
     let report = report(&scorer("preset = 'defteval-2'"), &tag_file("A/O tally/B-Term"), &prediction);
     assert_score(&report, "micro_f1", 1.0);
 }

@@ -63,6 +63,18 @@ fn respelled_numbers_and_truth_values_are_the_same_labels() {
 }
 
 #[test]
+fn letter_case_is_ignored_unless_labels_are_declared_or_the_gold_needs_it() {
+    let open = scorer("preset = 'classification'");
+    let (gold, prediction) = (table(&["café", "tea", "1"]), table(&["cafe\u{301}", "TEA", "1.000e+00"]));
+    assert_score(&report(&open, &gold, &prediction), "accuracy", 1.0);
+    assert_score(&report(&open, &table(&["a", "A", "b"]), &table(&["a", "a", "B"])), "accuracy", 1.0 / 3.0);
+    assert_eq!(
+        refusal(&scorer("preset = 'classification'\nlabels = ['café', 'tea', 1]"), &gold, &prediction),
+        r#"labels.tsv:3: `label`: "TEA" is not a label of this task; did you mean `tea`?"#
+    );
+}
+
+#[test]
 fn a_part_of_the_gold_shows_no_label_of_another_part() {
     let (gold, prediction) = animals();
     let scorer = scorer("preset = 'classification'");

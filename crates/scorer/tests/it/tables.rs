@@ -131,6 +131,7 @@ fn a_table_that_cannot_be_read_is_refused_with_the_cause() {
             ":2: the value that starts here is not valid JSON",
         ),
         ("a.jsonl", b"{\"id\": 1, \"label\": null}", ":1: `label`: expected a value, found null"),
+        ("a.json", format!("[[{}0]]", " ".repeat(16 << 20)).as_bytes(), ":1: a row may be at most 16 MiB"),
         ("a.xlsx", b"id,label\n", ": this is not a readable xlsx workbook"),
     ] {
         let found = refusal(&scorer(PRESET), &gold(), &one_file(name, bytes.to_vec()));

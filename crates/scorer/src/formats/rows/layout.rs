@@ -35,7 +35,7 @@ impl<'a> Iterator for Columns<'a> {
     #[inline]
     fn next(&mut self) -> Option<&'a str> {
         match self {
-            Self::Words(words) => words.next_back(),
+            Self::Words(words) => words.next_back().map(|word| word.trim_matches('"')),
             Self::Fields { record, end } => {
                 *end = (1..*end).rfind(|&position| !record[position].trim().is_empty())?;
                 // Quotes are still there after a stray space, or if some sentence broke the file's quoting.

@@ -10,6 +10,9 @@ use super::{Json, Row, Sink, Source};
 use crate::Problem;
 use crate::formats::plain::LineCounter;
 
+/// Parsed, an object can take thirty times its size.
+const LONGEST_OBJECT: usize = 16 << 20;
+
 pub(super) fn read(file: &str, text: &str, wanted: &[&str], sink: Sink<'_>) -> Result<(), Problem> {
     let mut positions = vec![0; wanted.len()];
     each_json_value(file, text, |line, value| {
@@ -29,9 +32,14 @@ pub(crate) fn each_json_value(
     let mut rest = list.unwrap_or(text).trim_start();
     while !(rest.is_empty() || (list.is_some() && rest.starts_with(']'))) {
         let line = line_of(rest);
-        let mut values = serde_json::Deserializer::from_str(rest).into_iter::<Json<'_>>();
-        let value =
-            values.next().unwrap_or(Ok(Json::Null)).map_err(|error| syntax_problem(file, line, &error))?;
+        let window = &rest[..rest.floor_char_boundary(LONGEST_OBJECT)];
+        let mut values = serde_json::Deserializer::from_str(window).into_iter::<Json<'_>>();
+        let value = values.next().unwrap_or(Ok(Json::Null)).map_err(|error| {
+            if error.is_eof() && window.len() < rest.len() {
+                return Problem::at(file, line, format!("a row may be at most {} MiB", LONGEST_OBJECT >> 20));
+            }
+            syntax_problem(file, line, &error)
+        })?;
         each(line, &value);
         rest = rest[values.byte_offset()..].trim_start();
         rest = rest.strip_prefix(',').unwrap_or(rest).trim_start();

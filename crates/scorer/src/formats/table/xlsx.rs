@@ -1,7 +1,8 @@
 //! Excel workbooks. The table is on the first visible sheet that has the wanted header.
 
 use std::borrow::Cow;
-use std::io::{self, Cursor, Read, Seek};
+use std::io::{Cursor, Read, Seek};
+use std::panic::{self, AssertUnwindSafe};
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 use csv::StringRecord;
@@ -11,12 +12,19 @@ use super::header::Grid;
 use crate::Problem;
 
 const MOST_UNPACKED_BYTES: u64 = 256 << 20;
+const MOST_SHEETS: usize = 16;
 const MOST_PARTS: usize = 1_000;
 /// Cells to the right of this are not read, so that a far cell cannot make every row wide.
 const MOST_COLUMNS: usize = 1_024;
 
 pub(super) fn read(file: &str, bytes: &[u8], wanted: &[&str], sink: Sink<'_>) -> Result<(), Problem> {
     check_size(file, bytes)?;
+    // calamine has a record of panics on malformed XML. Nothing that was read is kept once this fails.
+    let outcome = panic::catch_unwind(AssertUnwindSafe(|| read_workbook(file, bytes, wanted, sink)));
+    outcome.unwrap_or_else(|_| Err(unreadable(file, "a part is damaged")))
+}
+
+fn read_workbook(file: &str, bytes: &[u8], wanted: &[&str], sink: Sink<'_>) -> Result<(), Problem> {
     let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(|error| unreadable(file, error))?;
     let sheets = workbook.sheets_metadata().iter();
     let visible =
@@ -25,7 +33,7 @@ pub(super) fn read(file: &str, bytes: &[u8], wanted: &[&str], sink: Sink<'_>) ->
     // Many sheets may share one part and many cells one string, so what is read has a budget of its own.
     let mut budget = MOST_UNPACKED_BYTES as usize;
     let mut first_problem = None;
-    for name in names.iter().take(16) {
+    for name in names.iter().take(MOST_SHEETS) {
         let mut grid = Grid::new(file, wanted, false);
         let outcome =
             read_sheet(file, &mut workbook, name, &mut budget, |line, record| grid.push(line, record, sink));
@@ -94,7 +102,7 @@ fn check_size(file: &str, bytes: &[u8]) -> Result<(), Problem> {
             .sum()
     });
     match size {
-        None => Err(unreadable(file, io::Error::from(io::ErrorKind::InvalidData))),
+        None => Err(unreadable(file, "a part is damaged")),
         Some(size) if size > MOST_UNPACKED_BYTES.into() || archive.len() > MOST_PARTS => Err(too_large(file)),
         Some(_) => Ok(()),
     }

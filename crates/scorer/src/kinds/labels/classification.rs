@@ -1,8 +1,9 @@
 //! One label for each item. The items are the rows of a table, sentences, or tokens.
 
 use super::measures;
-use super::scheme::{Label, Scheme, Vocabulary};
+use super::scheme::Scheme;
 use super::tallies::{self, Tallies};
+use super::vocabulary::{Label, LabelReader, Vocabulary};
 use crate::formats::rows::{Layout, Rows};
 use crate::formats::table::{Cell, Items, KeyedTable, TABLE_FILES};
 use crate::kind::Kind;
@@ -80,22 +81,22 @@ impl Kind for Classification {
     }
 
     fn load_gold(&self, files: &Files) -> Result<Gold, Problems> {
-        let mut vocabulary = self.scheme.vocabulary();
-        let mut read = |text: &str| self.scheme.read(&mut vocabulary, text);
+        let mut reader = LabelReader::for_gold(&self.scheme);
         let (items, labels) = match &self.format {
             Format::Table(table) => {
-                let (items, labels) = table.load_gold(files, |cell| read(cell.text()?))?;
+                let (items, labels) = table.load_gold(files, |cell| reader.read(cell.text()?))?;
                 (GoldItems::Table(table.clone(), items), labels)
             }
             Format::Rows(layout) => {
                 let mut labels = Vec::new();
-                let rows =
-                    Rows::load(*layout, files, |_, [label]| read(label).map(|label| labels.push(label)))?;
+                let rows = Rows::load(*layout, files, |_, [label]| {
+                    reader.read(label).map(|label| labels.push(label))
+                })?;
                 (GoldItems::Rows(rows), labels)
             }
         };
-        self.scheme.check_gold(&vocabulary)?;
-        Ok(Gold { items, answers: Answers { vocabulary, labels } })
+        self.scheme.check_gold(&reader.vocabulary)?;
+        Ok(Gold { items, answers: Answers { vocabulary: reader.vocabulary, labels } })
     }
 
     fn units(&self, gold: &Gold) -> Vec<Unit> {
@@ -113,17 +114,18 @@ impl Kind for Classification {
     }
 
     fn read_prediction(&self, gold: &Gold, files: &Files, findings: &mut Findings) -> Answers {
-        let mut vocabulary = gold.answers.vocabulary.clone();
-        let mut read = |text: &str| self.scheme.read(&mut vocabulary, text);
+        let mut reader = LabelReader::for_prediction(&self.scheme, &gold.answers.vocabulary);
         let labels = match &gold.items {
-            GoldItems::Table(table, items) => table.align(items, files, findings, |cell| read(cell.text()?)),
+            GoldItems::Table(table, items) => {
+                table.align(items, files, findings, |cell| reader.read(cell.text()?))
+            }
             GoldItems::Rows(rows) => {
                 let mut labels = Vec::with_capacity(gold.answers.labels.len());
-                rows.align(files, findings, |_, [label]| read(label).map(|label| labels.push(label)));
+                rows.align(files, findings, |_, [label]| reader.read(label).map(|label| labels.push(label)));
                 labels
             }
         };
-        Answers { vocabulary, labels }
+        Answers { vocabulary: reader.vocabulary, labels }
     }
 
     fn score(&self, gold: &Gold, prediction: &Answers) -> Statistics {

@@ -6,6 +6,7 @@ mod multilabel;
 mod relations;
 mod scheme;
 mod tallies;
+mod vocabulary;
 
 pub(super) use classification::Classification;
 pub(super) use multilabel::Multilabel;

@@ -1,8 +1,9 @@
 //! A set of labels for each item of a table.
 
 use super::measures;
-use super::scheme::{Label, Scheme, Vocabulary};
+use super::scheme::Scheme;
 use super::tallies::{self, Tallies};
+use super::vocabulary::{Label, LabelReader, Vocabulary};
 use crate::formats::table::{Cell, Items, KeyedTable, TABLE_FILES};
 use crate::fractions::ratio;
 use crate::kind::Kind;
@@ -58,11 +59,8 @@ impl Multilabel {
         Ok(set)
     }
 
-    fn reader<'a>(
-        &'a self,
-        vocabulary: &'a mut Vocabulary,
-    ) -> impl FnMut(Cell<'_>) -> Result<Vec<Label>, String> + 'a {
-        |cell| self.read_set(cell, vocabulary.unscored, |text| self.scheme.read(vocabulary, text))
+    fn read_cell(&self, cell: Cell<'_>, reader: &mut LabelReader<'_>) -> Result<Vec<Label>, String> {
+        self.read_set(cell, reader.vocabulary.unscored, |text| reader.read(text))
     }
 }
 
@@ -99,10 +97,10 @@ impl Kind for Multilabel {
     }
 
     fn load_gold(&self, files: &Files) -> Result<Gold, Problems> {
-        let mut vocabulary = self.scheme.vocabulary();
-        let (items, sets) = self.table.load_gold(files, self.reader(&mut vocabulary))?;
-        self.scheme.check_gold(&vocabulary)?;
-        Ok(Gold { items, answers: Answers { vocabulary, sets } })
+        let mut reader = LabelReader::for_gold(&self.scheme);
+        let (items, sets) = self.table.load_gold(files, |cell| self.read_cell(cell, &mut reader))?;
+        self.scheme.check_gold(&reader.vocabulary)?;
+        Ok(Gold { items, answers: Answers { vocabulary: reader.vocabulary, sets } })
     }
 
     fn units(&self, gold: &Gold) -> Vec<Unit> {
@@ -114,9 +112,9 @@ impl Kind for Multilabel {
     }
 
     fn read_prediction(&self, gold: &Gold, files: &Files, findings: &mut Findings) -> Answers {
-        let mut vocabulary = gold.answers.vocabulary.clone();
-        let sets = self.table.align(&gold.items, files, findings, self.reader(&mut vocabulary));
-        Answers { vocabulary, sets }
+        let mut reader = LabelReader::for_prediction(&self.scheme, &gold.answers.vocabulary);
+        let sets = self.table.align(&gold.items, files, findings, |cell| self.read_cell(cell, &mut reader));
+        Answers { vocabulary: reader.vocabulary, sets }
     }
 
     fn score(&self, gold: &Gold, prediction: &Answers) -> Statistics {

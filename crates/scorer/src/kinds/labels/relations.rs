@@ -4,8 +4,9 @@
 use foldhash::{HashMap, HashSet};
 
 use super::measures;
-use super::scheme::{self, Label, Scheme, Vocabulary};
+use super::scheme::{self, Scheme};
 use super::tallies::{self, Tallies};
+use super::vocabulary::{Label, LabelReader, Vocabulary};
 use crate::formats::rows::{Layout, Rows};
 use crate::kind::Kind;
 use crate::problem::{Findings, quoted};
@@ -133,11 +134,11 @@ impl Kind for Relations {
     }
 
     fn load_gold(&self, files: &Files) -> Result<Gold, Problems> {
-        let (mut vocabulary, mut ids) = (self.scheme.vocabulary(), Vocabulary::default());
+        let (mut reader, mut ids) = (LabelReader::for_gold(&self.scheme), Vocabulary::default());
         let (mut row_mentions, mut row_labels, mut mentions, mut links) = (vec![], vec![], vec![], vec![]);
         let mut numbers: HashMap<(usize, u32), u32> = HashMap::default();
         let rows = Rows::load(Layout::Tokens, files, |place, [tag, id, root, relation]| {
-            let label = self.scheme.read(&mut vocabulary, relation)?;
+            let label = reader.read(relation)?;
             let mention = self.tags.as_ref().is_none_or(|tags| tags.contains(tag)).then(|| {
                 let id = ids.insert(id);
                 *numbers.entry((place.file, id)).or_insert_with(|| {
@@ -145,21 +146,21 @@ impl Kind for Relations {
                     mentions.len() as u32 - 1
                 })
             });
-            if let Some(mention) = mention.filter(|_| Some(label) != vocabulary.unscored) {
+            if let Some(mention) = mention.filter(|_| Some(label) != reader.vocabulary.unscored) {
                 push_new(&mut links, Link { mention, root: ids.insert(root), label });
             }
             row_mentions.push(mention);
             row_labels.push(label);
             Ok(())
         })?;
-        self.scheme.check_gold(&vocabulary)?;
+        self.scheme.check_gold(&reader.vocabulary)?;
         Ok(Gold {
             rows,
             row_mentions,
             row_labels,
             mentions,
             ids,
-            answers: Answers { vocabulary, links: as_set(links) },
+            answers: Answers { vocabulary: reader.vocabulary, links: as_set(links) },
         })
     }
 
@@ -172,16 +173,19 @@ impl Kind for Relations {
     }
 
     fn read_prediction(&self, gold: &Gold, files: &Files, findings: &mut Findings) -> Answers {
-        let (mut vocabulary, mut ids) = (gold.answers.vocabulary.clone(), gold.ids.clone());
+        let mut reader = LabelReader::for_prediction(&self.scheme, &gold.answers.vocabulary);
+        let mut ids = gold.ids.clone();
         let mut links = Vec::new();
         gold.rows.align(files, findings, |row, [_tag, _id, root, relation]| {
-            let label = self.scheme.read(&mut vocabulary, relation)?;
-            if let Some(mention) = gold.row_mentions[row].filter(|_| Some(label) != vocabulary.unscored) {
+            let label = reader.read(relation)?;
+            if let Some(mention) =
+                gold.row_mentions[row].filter(|_| Some(label) != reader.vocabulary.unscored)
+            {
                 push_new(&mut links, Link { mention, root: ids.insert(root), label });
             }
             Ok(())
         });
-        Answers { vocabulary, links: as_set(links) }
+        Answers { vocabulary: reader.vocabulary, links: as_set(links) }
     }
 
     fn score(&self, gold: &Gold, prediction: &Answers) -> Statistics {

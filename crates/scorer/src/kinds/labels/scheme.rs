@@ -1,15 +1,9 @@
-//! Which labels a task has, and their numbers.
+//! Which labels a task has.
 
-use foldhash::HashMap;
-
-use crate::formats::table::without_zero_fraction;
+use super::vocabulary::{Vocabulary, canonical};
 use crate::problem::quoted;
 use crate::settings::{Settings, suggestion};
-use crate::{Problem, Problems, SettingsError};
-
-pub(super) type Label = u32;
-
-const LONGEST_LABEL: usize = 1_000;
+use crate::{Problem, SettingsError};
 
 /// The settings `labels`, `unscored` and `positive`.
 pub(super) struct Scheme {
@@ -53,39 +47,6 @@ impl Scheme {
         Ok(Self { declared, unscored, positive })
     }
 
-    pub fn vocabulary(&self) -> Vocabulary {
-        let mut vocabulary = Vocabulary::default();
-        for label in self.declared.iter().flatten() {
-            vocabulary.insert(label);
-        }
-        vocabulary.unscored = self.unscored.first().map(|first| vocabulary.insert(first));
-        if let Some(first) = vocabulary.unscored {
-            vocabulary.numbers.extend(self.unscored.iter().map(|label| (label.clone(), first)));
-        }
-        vocabulary
-    }
-
-    /// The number of a label in a file.
-    #[inline]
-    pub fn read(&self, vocabulary: &mut Vocabulary, text: &str) -> Result<Label, String> {
-        match (vocabulary.find_label(text), &self.declared) {
-            (Some(label), _) => Ok(label),
-            _ if text.is_empty() => Err("expected a label, found an empty cell".to_owned()),
-            (None, Some(declared)) => {
-                // Only the first problems are listed, and a hint costs a comparison with every label.
-                vocabulary.refusals += 1;
-                let known = declared.iter().chain(&self.unscored).map(String::as_str);
-                let hint =
-                    if vocabulary.refusals > Problems::CAP { String::new() } else { suggestion(text, known) };
-                Err(format!("{} is not a label of this task; {hint}", quoted(text)))
-            }
-            _ if text.len() > LONGEST_LABEL => {
-                Err(format!("{} is too long for a label; the limit is {LONGEST_LABEL} bytes", quoted(text)))
-            }
-            (None, None) => Ok(vocabulary.insert(canonical(text))),
-        }
-    }
-
     /// Catches a misspelt `positive` where no list of labels could.
     pub fn check_gold(&self, vocabulary: &Vocabulary) -> Result<(), Problem> {
         match &self.positive {
@@ -115,8 +76,7 @@ impl Scheme {
         let listed = |labels: &[String]| format!("`{}`", labels.join("`, `"));
         let mut text = match &self.declared {
             Some(declared) => format!("\n\nThe labels are {}.", listed(declared)),
-            None => "\n\nSpell each label exactly as the training data does, including its letter case."
-                .to_owned(),
+            None => "\n\nSpell each label as the training data does.".to_owned(),
         };
         if !self.unscored.is_empty() {
             text += &format!(" These are accepted but not scored: {}.", listed(&self.unscored));
@@ -125,20 +85,11 @@ impl Scheme {
     }
 }
 
-/// Spreadsheets and data frames respell whole numbers and truth values.
-fn canonical(text: &str) -> &str {
-    match text {
-        "TRUE" | "True" => "true",
-        "FALSE" | "False" => "false",
-        _ => without_zero_fraction(text),
-    }
-}
-
 fn name(key: &str, value: toml::Value) -> Result<String, SettingsError> {
     match value {
-        toml::Value::String(text) if !text.trim().is_empty() => Ok(canonical(text.trim()).to_owned()),
+        toml::Value::String(text) if !text.trim().is_empty() => Ok(canonical(text.trim()).into_owned()),
         toml::Value::Integer(_) | toml::Value::Float(_) | toml::Value::Boolean(_) => {
-            Ok(canonical(&value.to_string()).to_owned())
+            Ok(canonical(&value.to_string()).into_owned())
         }
         other => Err(SettingsError::new(key, format!("`{key}`: expected a label, found {other}"))),
     }
@@ -149,35 +100,4 @@ pub(super) fn list(settings: &mut Settings, key: &'static str) -> Result<Option<
     let names = values.into_iter().map(|value| name(key, value)).collect::<Result<Vec<_>, _>>()?;
     settings.sign(key, &names);
     Ok(Some(names))
-}
-
-/// Numbers for names. A prediction extends a copy of the gold's.
-#[derive(Clone, Default)]
-pub(super) struct Vocabulary {
-    pub names: Vec<String>,
-    /// The number that all unscored labels share.
-    pub unscored: Option<Label>,
-    numbers: HashMap<String, Label>,
-    refusals: usize,
-}
-
-impl Vocabulary {
-    #[inline]
-    pub fn find(&self, name: &str) -> Option<Label> {
-        self.numbers.get(name).copied()
-    }
-
-    #[inline]
-    pub fn find_label(&self, text: &str) -> Option<Label> {
-        self.find(text).or_else(|| self.find(canonical(text)))
-    }
-
-    pub fn insert(&mut self, name: &str) -> Label {
-        self.find(name).unwrap_or_else(|| {
-            let number = self.names.len() as Label;
-            self.names.push(name.to_owned());
-            self.numbers.insert(name.to_owned(), number);
-            number
-        })
-    }
 }

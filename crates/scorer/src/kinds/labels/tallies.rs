@@ -2,7 +2,8 @@
 
 use std::cmp::Ordering;
 
-use super::scheme::{Label, Scheme, Vocabulary};
+use super::scheme::Scheme;
+use super::vocabulary::{Label, Vocabulary};
 use crate::fractions::Hits;
 use crate::statistics::{ColumnId, StatisticsBuilder};
 use crate::{Column, Columns, Confusion, Row, Table};

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail};
-use tallyard_competition::archive::{self, Limits};
+use tallyard_competition::archive::{self, ArchiveError, Limits};
 use tallyard_competition::layout;
 use tallyard_scorer::{Files, Gold, Prediction, Scorer};
 
@@ -64,5 +64,8 @@ pub fn load_prediction(scorer: &Scorer, gold: &Gold, path: &Path) -> anyhow::Res
 }
 
 fn read(path: &Path) -> anyhow::Result<Files> {
-    archive::read_path(path, &Limits::competition()).map_err(|error| anyhow!("{}: {error}", path.display()))
+    archive::read_path(path, &Limits::competition()).map_err(|error| match error {
+        ArchiveError::Unreadable { .. } => error.into(),
+        _ => anyhow!("{}: {error}", path.display()),
+    })
 }
