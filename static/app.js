@@ -121,6 +121,7 @@ function upload(form, button) {
   const input = form.querySelector("input[type=file]");
   const size = input instanceof HTMLInputElement ? (input.files?.[0]?.size ?? 0) : 0;
   const limit = Number(form.dataset.upload);
+  if (input instanceof HTMLInputElement && !input.reportValidity()) return;
   if (size > limit) {
     showStatus(form, `This file is larger than the limit of ${Math.floor(limit / 2 ** 20)} MiB.`);
     return;

@@ -8,7 +8,7 @@ use tallyard_scorer::Scores;
 use utoipa::ToSchema;
 
 use super::standings::{self, Standing};
-use super::visit::Visit;
+use super::visit::{RoundView, Visit};
 use crate::clock::Time;
 use crate::error::{Error, Result};
 use crate::store::ids::{EntryId, TeamId};
@@ -69,6 +69,22 @@ pub struct BoardRow {
 
 pub async fn page(visit: &Visit, phase: &str, subtask: &str, query: &BoardQuery) -> Result<Leaderboard> {
     select(visit, phase, subtask, query, query.limit.unwrap_or(DEFAULT_ROWS).min(MOST_ROWS)).await
+}
+
+/// Where a team stands.
+pub struct Place {
+    /// Among the rows in their usual order, from 0.
+    pub index: usize,
+    pub rank: Option<u32>,
+    pub entry: EntryId,
+}
+
+/// `None` if the team has no row, or the visitor may not see the leaderboard.
+pub async fn place_of(visit: &Visit, view: &RoundView<'_>, team: TeamId) -> Result<Option<Place>> {
+    let Some(clearance) = view.board() else { return Ok(None) };
+    let standings = standings::of(visit, view, clearance).await?;
+    let found = standings.ranked.iter().enumerate().find(|(_, (_, standing))| standing.entry.team_id == team);
+    Ok(found.map(|(index, (rank, standing))| Place { index, rank: *rank, entry: standing.entry.id }))
 }
 
 /// Every row, for exports.

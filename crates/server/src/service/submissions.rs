@@ -36,6 +36,8 @@ pub struct SubmissionView {
     pub phase: String,
     pub team_id: TeamId,
     pub team: String,
+    /// An organizer sent it as a reference system, which `team` then names.
+    pub baseline: bool,
     pub sender: String,
     pub file_name: String,
     pub size: i64,
@@ -215,6 +217,7 @@ async fn describe(
             phase: upload.phase,
             team_id: upload.team_id,
             team: upload.team,
+            baseline: upload.is_baseline,
             sender: upload.sender,
             file_name: upload.file_name,
             size: upload.size,

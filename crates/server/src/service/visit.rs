@@ -40,6 +40,8 @@ pub struct RoundView<'a> {
     /// With any later deadline of the visitor's team.
     pub window: Window,
     pub disclosure: Disclosure,
+    /// Whether admitted teams see the leaderboard now, whoever is asking.
+    pub teams_see_board: bool,
     pub(super) record: &'a RoundRecord,
     pub(super) scoring: Scoring<'a>,
 }
@@ -169,6 +171,9 @@ impl Visit {
             subtask: self.definition().subtask(&round.subtask)?,
             window: visibility::extended(round.window, record.own_extension.map(Time::timestamp)),
             disclosure: visibility::disclose(round, facts, self.viewer, self.now.timestamp()),
+            teams_see_board: visibility::disclose(round, facts, Viewer::Participant, self.now.timestamp())
+                .board
+                .is_some(),
             record,
             scoring: Scoring { round: record.id, key: self.bundle.scoring_key(round) },
         })

@@ -19,6 +19,7 @@ pub struct Submission {
     pub phase: String,
     pub team_id: TeamId,
     pub team: String,
+    pub is_baseline: bool,
     pub sender: String,
     pub blob: BlobKey,
     pub file_name: String,
@@ -49,7 +50,8 @@ pub struct NewSubmission<'a> {
 macro_rules! select_submissions {
     ($rest:literal) => {
         concat!(
-            "SELECT s.*, c.slug AS competition, t.name AS team, u.name AS sender FROM submissions s
+            "SELECT s.*, c.slug AS competition, t.name AS team, u.name AS sender,
+             t.status = 'baseline' AS is_baseline FROM submissions s
              JOIN competitions c ON c.id = s.competition_id JOIN teams t ON t.id = s.team_id
              JOIN users u ON u.id = s.user_id ",
             $rest

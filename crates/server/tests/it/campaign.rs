@@ -70,8 +70,12 @@ async fn the_real_timeline_plays_through() {
     let on_time = blue.submit(BLIND, &corpus::sentences(1)).await;
     test.set_time("2020-03-02T12:00:00Z");
     let late = write_zip(&corpus::sentences(2));
-    for door in [format!("{BLIND}/submissions"), format!("{BLIND}/submissions?dry_run=true")] {
-        assert_eq!(blue.post_file(&door, "run.zip", &late, &[]).await.status, 403, "{door}");
+    for door in [format!("{BLIND}/submissions"), "/c/terms/submit/blind".to_owned()] {
+        for query in ["", "?dry_run=true"] {
+            let reply = blue.post_file(&format!("{door}{query}"), "run.zip", &late, &[]).await;
+            assert_eq!(reply.status, 403, "{door}{query}");
+            assert!(reply.text().contains("closed"), "{door}{query}");
+        }
     }
     blue.submit(BLIND, &merged([corpus::sentences(1), corpus::relations(1)])).await;
     assert_eq!(blue.used(BLIND).await, json!([1, 0, 1]));

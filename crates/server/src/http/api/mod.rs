@@ -34,6 +34,16 @@ struct Api;
 struct Binary(#[expect(dead_code, reason = "only its schema is used")] Vec<u8>);
 
 pub fn routes() -> Routes {
+    let (routes, document) = documented();
+    let json = Bytes::from(document.to_json().unwrap_or_default());
+    routes.add("/api/v1/openapi.json", get(|| async { ([(header::CONTENT_TYPE, "application/json")], json) }))
+}
+
+pub fn document() -> utoipa::openapi::OpenApi {
+    documented().1
+}
+
+fn documented() -> (Routes, utoipa::openapi::OpenApi) {
     let resources = OpenApiRouter::new()
         .merge(accounts::router())
         .merge(competitions::router())
@@ -44,8 +54,7 @@ pub fn routes() -> Routes {
         .merge(teams::router());
     let (routes, document) =
         Routes::documented(OpenApiRouter::with_openapi(Api::openapi()).nest("/api/v1", resources));
-    let json = Bytes::from(complete(document).to_json().unwrap_or_default());
-    routes.add("/api/v1/openapi.json", get(|| async { ([(header::CONTENT_TYPE, "application/json")], json) }))
+    (routes, complete(document))
 }
 
 /// Adds what every operation shares: the token, the parameters in its path, and the shape of errors.

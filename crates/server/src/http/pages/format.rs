@@ -78,6 +78,10 @@ pub fn score(score: impl Gives<Option<f64>>) -> String {
     score.give().map_or_else(|| "–".to_owned(), |score| format!("{score:.4}"))
 }
 
+pub fn size(bytes: impl TryInto<u64>) -> String {
+    indicatif::HumanBytes(bytes.try_into().unwrap_or(0)).to_string().replace(".00 ", " ")
+}
+
 pub fn stage(visit: &Visit) -> Stage {
     Stage::of_all(visit.rounds().map(|view| view.window), visit.now.timestamp())
 }
@@ -89,15 +93,21 @@ pub struct Place<'a> {
     pub faults: Vec<&'a Fault>,
 }
 
-/// In the order in which each place first occurs.
 pub fn by_place(faults: &[Fault]) -> Vec<Place<'_>> {
-    let mut places: Vec<Place<'_>> = Vec::new();
-    for fault in faults {
-        let (subtask, file) = (fault.subtask.as_deref(), fault.file.as_deref());
-        match places.iter_mut().find(|place| (place.subtask, place.file) == (subtask, file)) {
-            Some(place) => place.faults.push(fault),
-            None => places.push(Place { subtask, file, faults: vec![fault] }),
+    let placed = faults.iter().map(|fault| ((fault.subtask.as_deref(), fault.file.as_deref()), fault));
+    grouped(placed).into_iter().map(|((subtask, file), faults)| Place { subtask, file, faults }).collect()
+}
+
+/// Values by key, in the order in which each key first occurs. For short lists.
+pub fn grouped<Key: PartialEq, Value>(
+    pairs: impl IntoIterator<Item = (Key, Value)>,
+) -> Vec<(Key, Vec<Value>)> {
+    let mut groups: Vec<(Key, Vec<Value>)> = Vec::new();
+    for (key, value) in pairs {
+        match groups.iter_mut().find(|(known, _)| *known == key) {
+            Some((_, values)) => values.push(value),
+            None => groups.push((key, vec![value])),
         }
     }
-    places
+    groups
 }

@@ -1,13 +1,27 @@
 //! Pages, rendered on the server. `docs/pages.md` tells how to add one.
 
+mod account;
 mod assets;
+mod commands;
+mod data;
 mod errors;
 mod form;
 pub(crate) mod format;
 mod frame;
 mod home;
+mod leaderboard;
+mod link;
 mod login;
+mod new;
+mod overview;
 mod pager;
+mod reference;
+mod report;
+mod rules;
+mod submissions;
+mod team;
+mod timeline;
+mod upload;
 
 pub use self::errors::as_pages;
 use super::routes::Routes;
@@ -15,9 +29,19 @@ use super::routes::Routes;
 pub fn routes() -> Routes {
     let pages = [
         // One line for each module, in alphabetical order.
+        account::routes(),
         assets::routes(),
+        data::routes(),
         home::routes(),
+        leaderboard::routes(),
         login::routes(),
+        new::routes(),
+        overview::routes(),
+        reference::routes(),
+        rules::routes(),
+        submissions::routes(),
+        team::routes(),
+        upload::routes(),
     ];
     pages.into_iter().fold(Routes::default(), Routes::merge)
 }

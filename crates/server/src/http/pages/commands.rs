@@ -1,0 +1,46 @@
+//! The lines that do from a terminal or a script what the upload page does.
+
+use crate::service::visit::Visit;
+
+pub struct Commands {
+    pub tallyard: String,
+    pub curl: String,
+    pub python: String,
+}
+
+impl Commands {
+    /// Slugs and ids hold only letters, digits, `-` and `_`, so they need no quoting.
+    pub fn for_upload(visit: &Visit, phase: &str) -> Self {
+        let (server, slug) = (&visit.app.settings.public_url, &visit.competition.slug);
+        let address = format!("{server}/api/v1/competitions/{slug}/phases/{phase}/submissions?wait=true");
+        let answers = |word: fn(&str) -> String| -> String {
+            let required = visit.definition().questions.iter().filter(|question| question.required);
+            required.map(|question| word(&question.id)).collect()
+        };
+        let fields = answers(|id| format!("\"answer.{id}\": \"ANSWER\", "));
+        let data = match fields.strip_suffix(", ") {
+            Some(fields) => format!("    data={{{fields}}},\n"),
+            None => String::new(),
+        };
+        Self {
+            tallyard: format!(
+                "tallyard submit --server {server} {slug} {phase} predictions.zip{}",
+                answers(|id| format!(" --answer '{id}=ANSWER'"))
+            ),
+            curl: format!(
+                "curl -H \"Authorization: Bearer $TALLYARD_TOKEN\" \\\n  -F file=@predictions.zip{} \\\n  '{address}'",
+                answers(|id| format!(" --form-string 'answer.{id}=ANSWER'"))
+            ),
+            python: format!(
+                r#"import os, requests
+
+answer = requests.post(
+    "{address}",
+    headers={{"Authorization": "Bearer " + os.environ["TALLYARD_TOKEN"]}},
+    files={{"file": open("predictions.zip", "rb")}},
+{data})
+print(answer.json())"#
+            ),
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! Downloads, and the format of each subtask's files.
+
+use askama::Template;
+use axum::response::Response;
+use axum::routing::get;
+use tallyard_competition::markdown;
+
+use super::frame::Frame;
+use crate::error::Result;
+use crate::http::routes::Routes;
+use crate::service::downloads::{self, RoundData};
+use crate::service::visit::{RoundView, Visit};
+
+pub fn routes() -> Routes {
+    Routes::default().add("/c/{slug}/data", get(show))
+}
+
+#[derive(Template)]
+#[template(path = "data.html")]
+struct DataPage<'a> {
+    frame: &'a Frame,
+    visit: &'a Visit,
+    may_download: bool,
+    /// Each phase's title, with its rounds.
+    phases: Vec<(&'a str, Vec<RoundView<'a>>)>,
+}
+
+impl DataPage<'_> {
+    fn label(&self, data: &RoundData) -> &'static str {
+        match data {
+            RoundData::Inputs => "Inputs",
+            RoundData::Sample => "Sample submission",
+            RoundData::Gold => "Gold labels",
+        }
+    }
+}
+
+async fn show(frame: Frame, visit: Visit) -> Result<Response> {
+    let phases =
+        visit.definition().phases.iter().map(|phase| Ok((phase.title.as_str(), visit.rounds_of(&phase.id)?)));
+    frame.render(DataPage {
+        frame: &frame,
+        visit: &visit,
+        may_download: downloads::ensure_may_download(&visit).is_ok(),
+        phases: phases.collect::<Result<_>>()?,
+    })
+}

@@ -1,0 +1,154 @@
+//! Leaderboards, by phase and subtask.
+
+use std::cmp::Reverse;
+
+use askama::Template;
+use axum::extract::{Path, Query};
+use axum::response::Response;
+use axum::routing::get;
+use tallyard_competition::{Audience, Counts, Phase};
+use tallyard_scorer::Measure;
+
+use super::frame::{self, Frame};
+use super::link::Link;
+use super::pager::Pager;
+use super::rules;
+use crate::error::{Error, Result};
+use crate::http::routes::Routes;
+use crate::service::leaderboards::{self, BoardQuery, BoardRow, DEFAULT_ROWS, Leaderboard, MOST_ROWS};
+use crate::service::visit::{RoundView, Visit};
+
+pub fn routes() -> Routes {
+    Routes::default()
+        .add("/c/{slug}/leaderboards", get(show_current))
+        .add("/c/{slug}/leaderboards/{phase}/{subtask}", get(show_round))
+}
+
+#[derive(Template)]
+#[template(path = "leaderboard.html")]
+struct LeaderboardPage<'a> {
+    frame: &'a Frame,
+    visit: &'a Visit,
+    view: RoundView<'a>,
+    phase: &'a Phase,
+    phases: Vec<Link>,
+    subtasks: Vec<Link>,
+    /// `None` where it is not for this visitor.
+    shown: Option<Shown>,
+}
+
+struct Shown {
+    board: Leaderboard,
+    columns: Vec<Column>,
+    /// The rank of the visitor's team, and the address of its row.
+    own: Option<(u32, String)>,
+    pager: Pager,
+}
+
+struct Column {
+    name: String,
+    /// Sorts by this column, or the other way round if it is sorted by already.
+    address: String,
+    /// As `aria-sort` names it.
+    order: Option<&'static str>,
+}
+
+/// Shows the round that opened last, among those whose leaderboard the visitor can see.
+async fn show_current(frame: Frame, visit: Visit, Query(query): Query<BoardQuery>) -> Result<Response> {
+    let now = visit.now.timestamp();
+    let current = visit.rounds().min_by_key(|view| {
+        (view.window.opens > now, view.disclosure.board.is_none(), Reverse(view.window.opens))
+    });
+    show(frame, &visit, current.ok_or_else(|| Error::not_found("leaderboard here"))?, &query).await
+}
+
+async fn show_round(
+    frame: Frame,
+    visit: Visit,
+    Path((_, phase, subtask)): Path<(String, String, String)>,
+    Query(query): Query<BoardQuery>,
+) -> Result<Response> {
+    show(frame, &visit, visit.round(&phase, &subtask)?, &query).await
+}
+
+async fn show(frame: Frame, visit: &Visit, view: RoundView<'_>, query: &BoardQuery) -> Result<Response> {
+    let phase = visit.phase(&view.round.phase)?;
+    let address =
+        |phase: &str, subtask: &str| format!("/c/{}/leaderboards/{phase}/{subtask}", visit.competition.slug);
+    let phases = visit.definition().phases.iter().filter_map(|other| {
+        let same_subtask = other.rounds.iter().find(|round| round.subtask == view.subtask.id);
+        let round = same_subtask.or(other.rounds.first())?;
+        Some(Link::new(address(&other.id, &round.subtask), &other.title, other.id == phase.id))
+    });
+    let subtasks = visit.rounds_of(&phase.id)?.into_iter().map(|RoundView { subtask, .. }| {
+        Link::new(address(&phase.id, &subtask.id), &subtask.title, subtask.id == view.subtask.id)
+    });
+    let (frame, shown) = match leaderboards::page(visit, &phase.id, &view.subtask.id, query).await {
+        Ok(board) => {
+            let own = own_row(visit, &view, &address(&phase.id, &view.subtask.id)).await?;
+            let columns =
+                view.measures().iter().map(|measure| column(&frame, &view, query, measure)).collect();
+            let limit = query.limit.unwrap_or(DEFAULT_ROWS).clamp(1, MOST_ROWS);
+            let pager = Pager::by_offset(&frame, query.offset.unwrap_or(0), limit, board.total);
+            (frame, Some(Shown { board, columns, own, pager }))
+        }
+        Err(error) => (frame.refused("board", Vec::new(), error)?, None),
+    };
+    let (phases, subtasks) = (phases.collect(), subtasks.collect());
+    frame.render(LeaderboardPage { frame: &frame, visit, view, phase, phases, subtasks, shown })
+}
+
+async fn own_row(visit: &Visit, view: &RoundView<'_>, board: &str) -> Result<Option<(u32, String)>> {
+    let Some(team) = &visit.team else { return Ok(None) };
+    Ok(leaderboards::place_of(visit, view, team.id).await?.and_then(|place| {
+        let offset = place.index - place.index % DEFAULT_ROWS;
+        let offset = if offset == 0 { String::new() } else { offset.to_string() };
+        Some((place.rank?, frame::address(board, [("offset", offset.as_str())]) + "#own-team"))
+    }))
+}
+
+fn column(frame: &Frame, view: &RoundView<'_>, query: &BoardQuery, measure: &Measure) -> Column {
+    let is_sorted = *query.sort.as_ref().unwrap_or(&view.primary().name) == measure.name;
+    let reverse = if is_sorted && !query.reverse { "true" } else { "" };
+    Column {
+        name: measure.name.clone(),
+        address: frame.with_query(&[("sort", &measure.name), ("reverse", reverse), ("offset", "")]),
+        order: is_sorted.then_some(if measure.higher_is_better == query.reverse {
+            "ascending"
+        } else {
+            "descending"
+        }),
+    }
+}
+
+impl LeaderboardPage<'_> {
+    fn is_own(&self, row: &BoardRow) -> bool {
+        self.visit.team.as_ref().is_some_and(|team| team.id == row.team_id)
+    }
+
+    /// The primary score in per cent, where it is a fraction and more is better.
+    fn bar(&self, row: &BoardRow) -> Option<f64> {
+        let primary = self.view.primary();
+        let score = row.scores.get(&primary.name)?;
+        (primary.higher_is_better && (0.0..=1.0).contains(&score)).then_some(100.0 * score)
+    }
+
+    fn ranking_rule(&self) -> String {
+        let entry = match self.view.round.counts {
+            Counts::Last => "latest",
+            Counts::Best => "best",
+            Counts::Chosen => "chosen",
+        };
+        let direction = if self.view.primary().higher_is_better { "" } else { ", lowest first" };
+        format!("Each team’s {entry} entry, ranked by {}{direction}.", self.view.primary().name)
+    }
+
+    fn question_label<'q>(&'q self, id: &'q str) -> &'q str {
+        let mut questions = self.visit.definition().questions.iter();
+        questions.find(|question| question.id == id).map_or(id, |question| &question.label)
+    }
+
+    fn release(&self) -> String {
+        rules::release(self.visit, &self.view)
+    }
+}

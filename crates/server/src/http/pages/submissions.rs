@@ -1,0 +1,159 @@
+//! A team's uploads, one upload's results, and choosing or withdrawing an entry.
+
+use askama::Template;
+use axum::extract::{Path, Query};
+use axum::response::Response;
+use axum::routing::{get, post};
+use tallyard_competition::Counts;
+
+use super::frame::{self, Frame};
+use super::pager::Pager;
+use super::report::ReportTables;
+use super::{format, rules};
+use crate::error::Result;
+use crate::http::routes::Routes;
+use crate::service::submissions::{self, EntryView, Opened, Paging, Status, SubmissionView};
+use crate::service::visit::{RoundView, Visit};
+use crate::service::{entries, leaderboards};
+use crate::store::ids::SubmissionId;
+
+pub fn routes() -> Routes {
+    Routes::default()
+        .add("/c/{slug}/submissions", get(show_list))
+        .add("/submissions/{submission}", get(show_one))
+        .add("/submissions/{submission}/entries/{subtask}/choose", post(choose))
+        .add("/submissions/{submission}/entries/{subtask}/withdraw", post(withdraw))
+}
+
+#[derive(Template)]
+#[template(path = "submissions.html")]
+struct ListPage<'a> {
+    frame: &'a Frame,
+    visit: &'a Visit,
+    /// Each upload that has entries which did not fail, with those.
+    uploads: Vec<(&'a SubmissionView, Vec<Entry<'a>>)>,
+    failed: Vec<Entry<'a>>,
+    is_live: bool,
+    pager: Pager,
+}
+
+#[derive(Template)]
+#[template(path = "submission.html")]
+struct SubmissionPage<'a> {
+    frame: &'a Frame,
+    visit: &'a Visit,
+    upload: &'a SubmissionView,
+    size: String,
+    /// Each question's label, with its answer.
+    answers: Vec<(&'a str, &'a str)>,
+    results: Vec<EntryResult<'a>>,
+}
+
+struct Entry<'a> {
+    visit: &'a Visit,
+    upload: &'a SubmissionView,
+    entry: &'a EntryView,
+    round: RoundView<'a>,
+}
+
+struct EntryResult<'a> {
+    shown: Entry<'a>,
+    /// Where this entry stands for its team on a leaderboard that the visitor may see.
+    rank: Option<u32>,
+    tables: Option<ReportTables<'a>>,
+}
+
+async fn show_list(frame: Frame, visit: Visit, Query(paging): Query<Paging>) -> Result<Response> {
+    let list = submissions::of_own_team(&visit, paging).await?;
+    let (mut uploads, mut failed) = (Vec::new(), Vec::new());
+    for upload in &list.submissions {
+        let (failures, others): (Vec<_>, Vec<_>) = Entry::all_of(&visit, upload)?
+            .into_iter()
+            .partition(|shown| shown.entry.status == Status::Failed);
+        failed.extend(failures);
+        uploads.extend((!others.is_empty()).then_some((upload, others)));
+    }
+    let is_live = list.submissions.iter().any(SubmissionView::is_queued);
+    let pager = Pager::by_cursor(&frame, list.next);
+    frame.render(ListPage { frame: &frame, visit: &visit, uploads, failed, is_live, pager })
+}
+
+async fn show_one(frame: Frame, opened: Opened) -> Result<Response> {
+    let (visit, upload, reports) = (&opened.visit, &opened.view().await?, opened.reports().await?);
+    let mut results = Vec::new();
+    for shown in Entry::all_of(visit, upload)? {
+        let place = leaderboards::place_of(visit, &shown.round, upload.team_id).await?;
+        let report = reports.iter().find(|report| report.entry == shown.entry.id);
+        results.push(EntryResult {
+            rank: place.filter(|place| place.entry == shown.entry.id).and_then(|place| place.rank),
+            tables: report.map(ReportTables::of),
+            shown,
+        });
+    }
+    let questions = visit.definition().questions.iter();
+    let answers = questions
+        .filter_map(|question| Some((question.label.as_str(), upload.answers.get(&question.id)?.as_str())));
+    let is_own = visit.team.as_ref().is_some_and(|team| team.id == upload.team_id);
+    let frame =
+        frame.under(format!("/c/{}/{}", upload.competition, if is_own { "submissions" } else { "manage" }));
+    let size = format::size(upload.size);
+    frame.render(SubmissionPage { frame: &frame, visit, upload, size, answers: answers.collect(), results })
+}
+
+async fn choose(
+    frame: Frame,
+    opened: Opened,
+    Path((id, subtask)): Path<(SubmissionId, String)>,
+) -> Result<Response> {
+    let notice = format!("Submission {id} is now your team’s choice for this subtask.");
+    frame.after(entries::choose(&opened, &subtask).await, frame.next(), &notice)
+}
+
+async fn withdraw(
+    frame: Frame,
+    opened: Opened,
+    Path((_, subtask)): Path<(SubmissionId, String)>,
+) -> Result<Response> {
+    frame.after(entries::withdraw(&opened, &subtask).await, frame.next(), "The entry is withdrawn.")
+}
+
+impl<'a> Entry<'a> {
+    fn all_of(visit: &'a Visit, upload: &'a SubmissionView) -> Result<Vec<Self>> {
+        let shown = |entry: &'a EntryView| {
+            Ok(Self { visit, upload, entry, round: visit.round(&upload.phase, &entry.subtask)? })
+        };
+        upload.entries.iter().map(shown).collect()
+    }
+
+    fn primary_score(&self) -> Option<f64> {
+        self.entry.scores.as_ref()?.get(&self.round.primary().name)
+    }
+
+    fn release(&self) -> String {
+        rules::release(self.visit, &self.round)
+    }
+
+    /// Whether to offer the button. The use case decides.
+    fn may_withdraw(&self) -> bool {
+        let is_own = self.visit.admitted_team().is_ok_and(|team| team.id == self.upload.team_id);
+        let is_open = self.round.window.contains(self.visit.now.timestamp());
+        (self.upload.baseline || (is_own && is_open))
+            && !self.entry.withdrawn
+            && self.entry.status != Status::Failed
+            && self.entry.unchanged_from.is_none()
+    }
+
+    fn may_choose(&self) -> bool {
+        self.may_withdraw() && self.round.round.counts == Counts::Chosen && !self.entry.chosen
+    }
+
+    /// The address of an act that then leads back to the page being shown.
+    fn act(&self, frame: &Frame, verb: &str) -> String {
+        let path = format!("/submissions/{}/entries/{}/{verb}", self.upload.id, self.entry.subtask);
+        frame::address(&path, [("next", frame.with_query(&[]).as_str())])
+    }
+}
+
+fn phase_title<'a>(visit: &'a Visit, upload: &'a SubmissionView) -> &'a str {
+    visit.definition().phase(&upload.phase).map_or(&upload.phase, |phase| &phase.title)
+}
