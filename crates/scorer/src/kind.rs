@@ -2,6 +2,7 @@
 
 use crate::problem::Findings;
 use crate::settings::Settings;
+use crate::worksheet::Worksheet;
 use crate::{Columns, Files, Measure, Problems, Report, SettingsError, Statistics};
 
 /// The smallest part of the gold that is scored by itself: an item, a sentence or a document.
@@ -53,6 +54,11 @@ pub(crate) trait Kind: Sized + Send + Sync + 'static {
 
     /// A valid prediction whose bytes do not depend on the gold's labels.
     fn sample_prediction(&self, gold: &Self::Gold) -> Files;
+
+    /// How a system reads this kind's training data and answers its inputs, if that can be said in general.
+    fn worksheet(&self) -> Option<Worksheet> {
+        None
+    }
 
     /// Where the participants' input files do not line up with the gold.
     fn check_inputs(&self, _gold: &Self::Gold, _inputs: &Files) -> Problems {

@@ -21,6 +21,7 @@ mod settings;
 mod span;
 mod statistics;
 mod tallies;
+pub mod worksheet;
 
 pub use files::Files;
 pub use kind::{Formula, Unit};

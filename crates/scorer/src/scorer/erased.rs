@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::kind::Kind;
 use crate::problem::Findings;
 use crate::settings::Settings;
+use crate::worksheet::Worksheet;
 use crate::{Columns, Files, Formula, Measure, Problems, Report, SettingsError, Statistics, Unit};
 
 pub(crate) type Build = fn(&mut Settings) -> Result<Arc<dyn AnyKind>, SettingsError>;
@@ -17,6 +18,7 @@ pub(crate) trait AnyKind: Send + Sync {
     fn measures(&self) -> Vec<Measure>;
     fn default_files(&self) -> &'static str;
     fn describe_format(&self) -> String;
+    fn worksheet(&self) -> Option<Worksheet>;
     fn load_gold(self: Arc<Self>, files: &Files) -> Result<Arc<dyn AnyGold>, Problems>;
     fn formula(&self, measure: &str, columns: &Columns) -> Option<Formula>;
     fn measure_units(&self, measure: &str, statistics: &Statistics, weights: Option<&[f64]>) -> Option<f64>;
@@ -48,6 +50,10 @@ impl<K: Kind> AnyKind for Erased<K> {
 
     fn describe_format(&self) -> String {
         self.0.describe_format()
+    }
+
+    fn worksheet(&self) -> Option<Worksheet> {
+        self.0.worksheet()
     }
 
     fn load_gold(self: Arc<Self>, files: &Files) -> Result<Arc<dyn AnyGold>, Problems> {

@@ -14,6 +14,7 @@ pub use gold::{Gold, Prediction};
 use crate::files::base_name;
 use crate::kinds::KINDS;
 use crate::settings::Settings;
+use crate::worksheet::Worksheet;
 use crate::{
     Columns, Files, Formula, Measure, Preset, Problem, Problems, Report, SettingsError, Statistics, presets,
 };
@@ -85,6 +86,12 @@ impl Scorer {
     /// Markdown that tells participants what to send.
     pub fn describe_format(&self) -> String {
         self.0.kind.describe_format()
+    }
+
+    /// Reads training data and writes predictions in this scorer's format, for reference systems.
+    pub fn worksheet(&self) -> Result<Worksheet, Problem> {
+        let message = "this kind of task has no single answer to each item, so no general system can take it";
+        self.0.kind.worksheet().ok_or_else(|| Problem::new(message))
     }
 
     /// Parses all of `files`, whatever their names.

@@ -6,8 +6,8 @@ use crate::formats::plain;
 use crate::formats::table::delimited::Records;
 use crate::problem::quoted;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Layout {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Layout {
     /// A sentence on each row, tab-separated, with or without CSV quoting.
     Sentences,
     /// A token on each row and a blank line after each sentence. Any spaces or tabs separate columns.
@@ -99,20 +99,22 @@ impl Layout {
         texts: impl Iterator<Item = &'a str>,
         columns: &[&str],
     ) {
-        for text in texts {
-            match self {
-                Self::Sentences => out.extend(["\"", &text.replace('"', "\"\""), "\""]),
-                Self::Tokens => out.push_str(text),
-            }
-            out.extend(columns.iter().flat_map(|column| ["\t", column]).chain(["\n"]));
-        }
+        texts.for_each(|text| self.write_row(out, text, columns));
         if self == Self::Tokens {
             out.push('\n');
         }
     }
 
+    pub(super) fn write_row(self, out: &mut String, text: &str, columns: &[&str]) {
+        match self {
+            Self::Sentences => out.extend(["\"", &text.replace('"', "\"\""), "\""]),
+            Self::Tokens => out.push_str(text),
+        }
+        out.extend(columns.iter().flat_map(|column| ["\t", column]).chain(["\n"]));
+    }
+
     /// Markdown for participants. `answers` says what ends each row, such as "its label".
-    pub fn describe(self, answers: &str) -> String {
+    pub(crate) fn describe(self, answers: &str) -> String {
         let rows = match self {
             Self::Sentences => format!("a sentence, a tab and {answers}. CSV quoting is allowed"),
             Self::Tokens => format!(

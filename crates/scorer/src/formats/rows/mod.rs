@@ -3,11 +3,13 @@
 mod align;
 mod layout;
 mod reveal;
+mod worksheet;
 
 use std::ops::Range;
 
 pub(crate) use align::SHIFT;
-pub(crate) use layout::Layout;
+pub use layout::Layout;
+pub use worksheet::{Row, read_rows};
 
 use crate::formats::plain;
 use crate::{Files, Problem, Problems, Unit};

@@ -6,12 +6,13 @@ use quick_xml::escape::{escape, unescape};
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
-use super::{Occurrence, is_sense};
+use super::{Occurrence, SenseOfWord, is_sense};
 use crate::Problem;
 use crate::formats::plain::{self, LineCounter};
 use crate::problem::quoted;
 
 /// The `key` values of the properties that hold senses. One that ends in `*` is a prefix.
+#[derive(Clone)]
 pub(crate) struct SenseKeys(pub Vec<String>);
 
 impl SenseKeys {
@@ -123,12 +124,12 @@ fn key_of(property: &BytesStart) -> Result<String, Fault> {
 }
 
 /// Answers every token with `sense`. Lemmas and tags are left out, since in gold they can hint at the sense.
-pub(crate) fn write(tokens: &[Occurrence], keys: &SenseKeys, sense: &str) -> String {
-    let (key, sense) = (escape(keys.example()), escape(sense));
+pub(crate) fn write(tokens: &[Occurrence], keys: &SenseKeys, sense: SenseOfWord) -> String {
+    let key = escape(keys.example());
     let mut text =
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<chunkList>\n <chunk>\n  <sentence>\n".to_owned();
     for token in tokens {
-        let word = escape(&token.word);
+        let (word, sense) = (escape(&token.word), escape(sense(&token.word)));
         let _ = writeln!(text, "   <tok><orth>{word}</orth><prop key=\"{key}\">{sense}</prop></tok>");
     }
     text + "  </sentence>\n </chunk>\n</chunkList>\n"

@@ -5,12 +5,13 @@
 
 use std::fmt::Write;
 
-use super::{Occurrence, is_sense};
+use super::{Occurrence, SenseOfWord, is_sense};
 use crate::formats::plain;
 use crate::formats::table::{locate, without_zero_fraction};
 use crate::{Problem, Problems};
 
 /// The names of the columns that are read. A file may lack the first two.
+#[derive(Clone)]
 pub(crate) struct ColumnNames {
     pub id: String,
     pub word: String,
@@ -83,7 +84,7 @@ fn cells(row: &str) -> impl Iterator<Item = &str> + Clone {
 }
 
 /// Answers every token with `sense`. The gold's other columns are left out, since they can hint at the sense.
-pub(crate) fn write(tokens: &[Occurrence], names: &ColumnNames, sense: &str) -> String {
+pub(crate) fn write(tokens: &[Occurrence], names: &ColumnNames, sense: SenseOfWord) -> String {
     let mut text = String::new();
     let mut write_row = |id: Option<&String>, word: &str, sense: &str| {
         if let Some(id) = id {
@@ -93,6 +94,6 @@ pub(crate) fn write(tokens: &[Occurrence], names: &ColumnNames, sense: &str) -> 
     };
     let has_ids = tokens.iter().any(|token| token.id.is_some());
     write_row(has_ids.then_some(&names.id), &names.word, &names.sense);
-    tokens.iter().for_each(|token| write_row(token.id.as_ref(), &token.word, sense));
+    tokens.iter().for_each(|token| write_row(token.id.as_ref(), &token.word, &sense(&token.word)));
     text
 }

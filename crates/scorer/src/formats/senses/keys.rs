@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{Occurrence, is_sense};
+use super::{Occurrence, SenseOfWord, is_sense};
 use crate::Problem;
 use crate::formats::plain;
 
@@ -24,11 +24,11 @@ pub(crate) fn read(file: &str, bytes: &[u8]) -> Result<Vec<Occurrence>, Problem>
 }
 
 /// Answers every occurrence with `sense`. The ids are sorted, since the gold may be in order of sense.
-pub(crate) fn write(occurrences: &[Occurrence], sense: &str) -> String {
+pub(crate) fn write(occurrences: &[Occurrence], sense: SenseOfWord) -> String {
     let mut ids: Vec<_> = occurrences.iter().filter_map(|occurrence| occurrence.id.as_ref()).collect();
     ids.sort_unstable();
     ids.iter().fold(String::new(), |mut text, id| {
-        let _ = writeln!(text, "{id} {sense}");
+        let _ = writeln!(text, "{id} {}", sense(""));
         text
     })
 }

@@ -15,6 +15,9 @@ pub(crate) struct Occurrence {
     pub senses: Vec<String>,
 }
 
+/// Chooses the sense that a written file gives to a word.
+pub(crate) type SenseOfWord<'a> = &'a mut dyn FnMut(&str) -> String;
+
 /// What stands in place of a sense where there is none.
 const NO_SENSE: &str = "_";
 

@@ -2,11 +2,14 @@
 
 use foldhash::HashMap;
 
-use super::{Answers, FILE_IS_DOCUMENT, Place, Reading, Role, SpanFormat, extent, piece, read_paired, stem};
+use super::{
+    Answers, FILE_IS_DOCUMENT, Place, Reading, Role, SpanFormat, extent, offsets, piece, read_paired, stem,
+};
 use crate::formats::plain::lines;
 use crate::problem::quoted;
 use crate::settings::Settings;
 use crate::span::{Document, Span, Text};
+use crate::worksheet::{Mark, Marker};
 use crate::{Files, Problem, SettingsError};
 
 struct Brat {
@@ -203,6 +206,24 @@ impl SpanFormat for Brat {
             }
             Vec::new()
         })
+    }
+
+    fn mark(&self, inputs: &Files, marker: Marker, reading: &mut Reading) -> Files {
+        let mut prediction = Files::default();
+        for (name, bytes) in inputs.iter().filter(|(name, _)| has_extension(name, ".txt")) {
+            let Some(text) = reading.decode(name, bytes).map(|decoded| text(&decoded, bytes)) else {
+                continue;
+            };
+            let mut offsets = offsets(text.as_str());
+            let line = |(number, Mark { range, label })| {
+                let ((start, end), covered) =
+                    (offsets(&range), text.as_str()[range].replace(['\r', '\n'], " "));
+                format!("T{number}\t{label} {start} {end}\t{covered}\n")
+            };
+            let lines: String = (1..).zip(marker(text.as_str())).map(line).collect();
+            prediction.insert(format!("{}.ann", stem(name)), lines);
+        }
+        prediction
     }
 
     fn unmarked(&self, _: &[Document]) -> String {

@@ -58,6 +58,24 @@ impl Scheme {
         }
     }
 
+    /// The letter to write for a token of a span.
+    pub fn letter(self, is_first: bool, is_last: bool) -> char {
+        let wanted = match (is_first, is_last) {
+            _ if self == Self::Any => {
+                if is_first {
+                    "B"
+                } else {
+                    "I"
+                }
+            }
+            (true, true) => "SUBE",
+            (true, false) => "B",
+            (false, true) => "EL",
+            (false, false) => "I",
+        };
+        wanted.chars().find(|&letter| self.letters().contains(letter)).unwrap_or('I')
+    }
+
     /// A tag's prefix and label. `None` if it is no tag of this scheme.
     pub fn split(self, tag: &str) -> Option<(Prefix, &str)> {
         let letter = tag.as_bytes().first()?.to_ascii_uppercase();

@@ -5,11 +5,12 @@ use std::ops::Range;
 use super::chunks::{Chunker, Prefix, Scheme, Tag};
 use super::drift::{Difference, Drift};
 use super::lines::{Line, Lines, Row, Word};
-use super::{Answers, Place, Reading, Role, SpanFormat, by_file, read_each, read_paired};
+use super::{Answers, Place, Reading, Role, SpanFormat, by_file, read_each, read_paired, rewrite_each};
 use crate::pairing::FileRules;
 use crate::problem::quoted;
 use crate::settings::Settings;
 use crate::span::{Document, Extent, Span, Text};
+use crate::worksheet;
 use crate::{Files, SettingsError};
 
 struct Conll {
@@ -29,19 +30,19 @@ pub(super) fn configure(settings: &mut Settings) -> Result<Box<dyn SpanFormat>, 
 }
 
 /// Turns byte positions in a text into character offsets, for positions that never go back.
-struct Odometer {
+pub(super) struct Odometer {
     is_ascii: bool,
     position: usize,
     offset: u32,
 }
 
 impl Odometer {
-    fn new(is_ascii: bool) -> Self {
+    pub fn new(is_ascii: bool) -> Self {
         Self { is_ascii, position: 0, offset: 0 }
     }
 
     #[inline]
-    fn offset(&mut self, text: &[u8], position: usize) -> u32 {
+    pub fn offset(&mut self, text: &[u8], position: usize) -> u32 {
         if self.is_ascii {
             return position as u32;
         }
@@ -135,6 +136,25 @@ impl Conll {
     fn not_a_tag(&self, word: &str) -> String {
         let hint = if word.contains([',', ';', '|']) { "; separate columns with tabs or spaces" } else { "" };
         format!("the last column is {}, but a tag is {}{hint}", quoted(word), self.tags_allowed())
+    }
+
+    /// The rows of a sentence. A span that starts or ends within a token cannot be written.
+    fn tagged(&self, tokens: &[&str], marker: worksheet::Marker) -> String {
+        let mut starts = vec![0];
+        tokens.iter().for_each(|token| starts.push(starts[starts.len() - 1] + token.len() + 1));
+        let mut tags = vec!["O".to_owned(); tokens.len()];
+        for worksheet::Mark { range, label } in marker(&tokens.join(" ")) {
+            let (Ok(first), Ok(end)) =
+                (starts.binary_search(&range.start), starts.binary_search(&(range.end + 1)))
+            else {
+                continue;
+            };
+            for (position, tag) in (first..).zip(&mut tags[first..end]) {
+                *tag = format!("{}-{label}", self.scheme.letter(position == first, position + 1 == end));
+            }
+        }
+        let rows: String = tokens.iter().zip(tags).map(|(token, tag)| format!("{token}\t{tag}\n")).collect();
+        if rows.is_empty() { rows } else { rows + "\n" }
     }
 
     fn read_file(&self, file: &str, source: &str, reading: &mut Reading) -> Vec<Document> {
@@ -279,6 +299,23 @@ impl SpanFormat for Conll {
     fn read_against(&self, gold: &[Document], files: &Files, reading: &mut Reading) -> Answers {
         read_paired(gold, files, FileRules::ALL_NEEDED, reading, |gold, file, source, reading| {
             self.follow(gold, file, source, reading)
+        })
+    }
+
+    fn mark(&self, inputs: &Files, marker: worksheet::Marker, reading: &mut Reading) -> Files {
+        rewrite_each(inputs, reading, |_, source, _| {
+            let (mut marked, mut tokens) = (String::new(), Vec::new());
+            for (_, line) in Lines::new(source) {
+                match line {
+                    Line::Comment => {}
+                    Line::Row(row) if row.first.as_str() == "#" && !row.has_one_column() && is_remark(row) => {}
+                    Line::Row(row) => tokens.push(row.first.as_str()),
+                    Line::Blank | Line::DocumentStart => {
+                        marked += &self.tagged(&std::mem::take(&mut tokens), marker);
+                    }
+                }
+            }
+            marked
         })
     }
 

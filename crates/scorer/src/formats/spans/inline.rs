@@ -2,10 +2,11 @@
 
 use foldhash::HashSet;
 
-use super::markup::{Marked, tags, with_plain_line_ends};
-use super::{Answers, FILE_IS_DOCUMENT, Reading, SpanFormat, read_each, read_paired};
+use super::markup::{Marked, tags, with_plain_line_ends, with_tags};
+use super::{Answers, FILE_IS_DOCUMENT, Reading, SpanFormat, read_each, read_paired, rewrite_each};
 use crate::Files;
 use crate::span::Document;
+use crate::worksheet::Marker;
 
 pub(super) struct Inline;
 
@@ -50,6 +51,14 @@ impl SpanFormat for Inline {
         read_paired(gold, files, FILE_IS_DOCUMENT, reading, |gold, file, source, reading| {
             let spans = parse(file, source, &listed, reading).align(gold[0].text_or_empty(), reading);
             vec![reading.settle(spans)]
+        })
+    }
+
+    fn mark(&self, inputs: &Files, marker: Marker, reading: &mut Reading) -> Files {
+        let listed = listed_names(reading);
+        rewrite_each(inputs, reading, |file, source, reading| {
+            let Marked { text, .. } = parse(file, source, &listed, reading);
+            with_tags(text.as_str(), marker, |label| [format!("<{label}>"), format!("</{label}>")])
         })
     }
 

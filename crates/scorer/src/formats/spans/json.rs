@@ -5,13 +5,15 @@ use std::ops::Range;
 use foldhash::HashSet;
 
 use super::{
-    Answers, Place, Reading, Role, Roll, SpanFormat, check_unique, extent, piece, read_each, read_paired,
+    Answers, Place, Reading, Role, Roll, SpanFormat, check_unique, extent, offsets, piece, read_each,
+    read_paired, rewrite_each,
 };
 use crate::formats::table::{Json, each_json_value, without_zero_fraction};
 use crate::pairing::FileRules;
 use crate::problem::quoted;
 use crate::settings::Settings;
 use crate::span::{Document, Span, Text};
+use crate::worksheet::{Mark, Marker};
 use crate::{Files, SettingsError};
 
 /// The names of the fields.
@@ -79,6 +81,14 @@ fn each_record<'a>(
         reading.check(place, outcome);
     });
     reading.findings.errors.check(outcome);
+}
+
+/// A list or JSON Lines, as the file's name says.
+fn write(file: &str, records: impl Iterator<Item = serde_json::Value>) -> String {
+    match file.to_ascii_lowercase().ends_with(".json") {
+        true => format!("{:#}\n", records.collect::<serde_json::Value>()),
+        false => records.map(|record| format!("{record}\n")).collect(),
+    }
 }
 
 impl JsonLines {
@@ -196,13 +206,27 @@ impl SpanFormat for JsonLines {
         })
     }
 
+    fn mark(&self, inputs: &Files, marker: Marker, reading: &mut Reading) -> Files {
+        rewrite_each(inputs, reading, |file, source, reading| {
+            let mut records = Vec::new();
+            each_record(file, source, reading, |record, _, _| {
+                let text = self.text(record)?.ok_or_else(|| format!("`{}` is missing", self.text))?;
+                let mut offsets = offsets(text);
+                let span = |Mark { range, label }| {
+                    let (start, end) = offsets(&range);
+                    serde_json::json!({ "start": start, "end": end, &self.label: label })
+                };
+                let spans: Vec<_> = marker(text).into_iter().map(span).collect();
+                records.push(serde_json::json!({ &self.id: self.id(record)?, &self.spans: spans }));
+                Ok(())
+            });
+            write(file, records.into_iter())
+        })
+    }
+
     fn unmarked(&self, documents: &[Document]) -> String {
         let record = |document: &Document| serde_json::json!({ &self.id: document.id, &self.spans: [] });
-        let records = documents.iter().map(record);
-        match documents[0].file.to_ascii_lowercase().ends_with(".json") {
-            true => format!("{:#}\n", records.collect::<serde_json::Value>()),
-            false => records.map(|record| format!("{record}\n")).collect(),
-        }
+        write(&documents[0].file, documents.iter().map(record))
     }
 
     fn salvage(&self, _: &[Document], name: &str, files: &Files, reading: &mut Reading) -> Vec<Document> {

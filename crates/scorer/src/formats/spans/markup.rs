@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use super::{Place, Reading};
 use crate::problem::quoted;
 use crate::span::{Extent, Span, Text, visible};
+use crate::worksheet::{Mark, Marker};
 
 pub(super) struct Tag<'a> {
     pub name: &'a str,
@@ -52,6 +53,21 @@ impl<'a> Tag<'a> {
 /// Line endings become `\n`, so that a score is the same however the file was saved.
 pub(super) fn with_plain_line_ends(source: &str) -> String {
     source.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// The text with a pair of tags around each of the marker's spans, except those that touch a tag of its own.
+pub(super) fn with_tags(text: &str, marker: Marker, enclose: impl Fn(&str) -> [String; 2]) -> String {
+    let mut own = tags(text).peekable();
+    let (mut marked, mut position) = (String::new(), 0);
+    for Mark { range, label } in marker(text) {
+        while own.next_if(|tag| tag.range.end <= range.start).is_some() {}
+        if own.peek().is_none_or(|tag| range.end <= tag.range.start) {
+            let [opening, closing] = enclose(&label);
+            marked.extend([&text[position..range.start], &opening, &text[range.clone()], &closing]);
+            position = range.end;
+        }
+    }
+    marked + &text[position..]
 }
 
 pub(super) fn line_breaks(text: &str) -> usize {

@@ -21,6 +21,7 @@ use crate::pairing::FileRules;
 use crate::problem::{Findings, Severity, quoted};
 use crate::settings::Settings;
 use crate::span::{Document, Extent, Labels, Span, Text, visible};
+use crate::worksheet::Marker;
 use crate::{Files, Problem, SettingsError};
 
 /// A prediction's spans for each gold document, in the gold's offsets.
@@ -40,6 +41,9 @@ pub(crate) trait SpanFormat: Send + Sync {
 
     /// The content of a file that marks nothing in these documents.
     fn unmarked(&self, documents: &[Document]) -> String;
+
+    /// A prediction with the marker's spans in each text of the inputs.
+    fn mark(&self, inputs: &Files, marker: Marker, reading: &mut Reading) -> Files;
 
     /// The name of the file that participants get for this gold file.
     fn input_name(&self, file: &str) -> String {
@@ -298,4 +302,25 @@ fn read_each(
         }
     }
     documents
+}
+
+/// Turns the text of each file into that of a file of the same name.
+fn rewrite_each(
+    files: &Files,
+    reading: &mut Reading,
+    mut rewrite: impl FnMut(&str, &str, &mut Reading) -> String,
+) -> Files {
+    let mut rewritten = Files::default();
+    for (name, bytes) in files.iter() {
+        if let Some(source) = reading.decode(name, bytes) {
+            rewritten.insert(name, rewrite(name, &source, reading));
+        }
+    }
+    rewritten
+}
+
+/// Turns rising byte positions in a text into character offsets.
+fn offsets(text: &str) -> impl FnMut(&Range<usize>) -> (u32, u32) {
+    let (mut odometer, text) = (conll::Odometer::new(text.is_ascii()), text.as_bytes());
+    move |range| (odometer.offset(text, range.start), odometer.offset(text, range.end))
 }

@@ -2,12 +2,13 @@
 
 use foldhash::HashSet;
 
-use super::markup::{Marked, Tag, line_breaks, tags, with_plain_line_ends};
-use super::{Answers, Place, Reading, Roll, SpanFormat, check_unique, read_each, read_paired};
+use super::markup::{Marked, Tag, line_breaks, tags, with_plain_line_ends, with_tags};
+use super::{Answers, Place, Reading, Roll, SpanFormat, check_unique, read_each, read_paired, rewrite_each};
 use crate::Files;
 use crate::pairing::FileRules;
 use crate::problem::quoted;
 use crate::span::Document;
+use crate::worksheet::Marker;
 
 pub(super) struct MucNe;
 
@@ -117,6 +118,21 @@ impl SpanFormat for MucNe {
                 }
             }
             roll.finish(file, reading)
+        })
+    }
+
+    fn mark(&self, inputs: &Files, marker: Marker, reading: &mut Reading) -> Files {
+        let enclose = |label: &str| {
+            let element = match label {
+                "DATE" | "TIME" => "TIMEX",
+                "MONEY" | "PERCENT" => "NUMEX",
+                _ => "ENAMEX",
+            };
+            [format!("<{element} TYPE=\"{label}\">"), format!("</{element}>")]
+        };
+        rewrite_each(inputs, reading, |file, source, reading| {
+            let documents = documents(file, source, reading).into_iter();
+            documents.map(|(_, _, plain)| with_tags(plain.text.as_str(), marker, enclose) + "\n").collect()
         })
     }
 

@@ -201,30 +201,39 @@ impl KeyedTable {
     pub fn sample(&self, items: &Items, value: &str) -> Files {
         let mut files = Files::default();
         for file in &items.files {
-            let ids = file.sorted_ids(|_| true);
-            let objects =
-                || ids.iter().map(|id| serde_json::json!({ &self.id: id, &self.value: value }).to_string());
-            let delimited = |separator| {
-                let mut writer = csv::WriterBuilder::new().delimiter(separator).from_writer(Vec::new());
-                for row in std::iter::once([&*self.id, &*self.value]).chain(ids.iter().map(|id| [*id, value]))
-                {
-                    writer.write_record(row).expect("rows of one width are written to memory");
-                }
-                writer.into_inner().expect("memory takes every write")
-            };
-            match Format::of(&file.name) {
-                Some(Format::Json) => {
-                    files.insert(&file.name, format!("[\n{}\n]\n", objects().collect::<Vec<_>>().join(",\n")))
-                }
-                Some(Format::JsonLines) => {
-                    files.insert(&file.name, objects().map(|object| object + "\n").collect::<String>())
-                }
-                Some(Format::Xlsx) => files.insert(format!("{}.csv", stem(&file.name)), delimited(b',')),
-                Some(Format::Tsv) => files.insert(&file.name, delimited(b'\t')),
-                Some(Format::Csv) | None => files.insert(&file.name, delimited(b',')),
-            }
+            let rows: Vec<_> = file.sorted_ids(|_| true).into_iter().map(|id| [id, value]).collect();
+            self.write(&mut files, &file.name, &rows);
         }
         files
+    }
+
+    pub(super) fn columns(&self) -> [&str; 2] {
+        [&self.id, &self.value]
+    }
+
+    /// Adds a table of ids and values in the format that its name says, or as CSV.
+    pub(super) fn write(&self, files: &mut Files, name: &str, rows: &[[&str; 2]]) {
+        let objects = || {
+            rows.iter().map(|[id, value]| serde_json::json!({ &self.id: id, &self.value: value }).to_string())
+        };
+        let delimited = |separator| {
+            let mut writer = csv::WriterBuilder::new().delimiter(separator).from_writer(Vec::new());
+            for row in std::iter::once(self.columns()).chain(rows.iter().copied()) {
+                writer.write_record(row).expect("rows of one width are written to memory");
+            }
+            writer.into_inner().expect("memory takes every write")
+        };
+        match Format::of(name) {
+            Some(Format::Json) => {
+                files.insert(name, format!("[\n{}\n]\n", objects().collect::<Vec<_>>().join(",\n")))
+            }
+            Some(Format::JsonLines) => {
+                files.insert(name, objects().map(|object| object + "\n").collect::<String>())
+            }
+            Some(Format::Xlsx) => files.insert(format!("{}.csv", stem(name)), delimited(b',')),
+            Some(Format::Tsv) => files.insert(name, delimited(b'\t')),
+            Some(Format::Csv) | None => files.insert(name, delimited(b',')),
+        }
     }
 
     /// Compares each gold file's ids with the input table of its name, or else with the one that fits best.

@@ -5,6 +5,7 @@ pub(crate) mod delimited;
 mod header;
 mod json;
 mod keyed;
+mod worksheet;
 mod xlsx;
 
 use cell::Content;

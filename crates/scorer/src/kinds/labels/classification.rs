@@ -10,6 +10,7 @@ use crate::kind::Kind;
 use crate::problem::Findings;
 use crate::revelation::most_common;
 use crate::settings::Settings;
+use crate::worksheet::Worksheet;
 use crate::{Columns, Files, Formula, Measure, Problems, Report, SettingsError, Statistics, Unit};
 
 pub(crate) struct Classification {
@@ -145,6 +146,13 @@ impl Kind for Classification {
 
     fn score_itself(&self, gold: &Gold) -> Result<Statistics, Problems> {
         Ok(self.score(gold, &gold.answers))
+    }
+
+    fn worksheet(&self) -> Option<Worksheet> {
+        Some(match &self.format {
+            Format::Table(table) => table.worksheet(None),
+            Format::Rows(layout) => Worksheet::Items(Box::new(*layout)),
+        })
     }
 
     fn sample_prediction(&self, gold: &Gold) -> Files {

@@ -3,6 +3,7 @@
 mod classification;
 mod measures;
 mod multilabel;
+mod relation_sheet;
 mod relations;
 mod scheme;
 mod tallies;

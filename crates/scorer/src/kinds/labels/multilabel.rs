@@ -10,6 +10,7 @@ use crate::kind::Kind;
 use crate::problem::Findings;
 use crate::revelation::most_common;
 use crate::settings::Settings;
+use crate::worksheet::Worksheet;
 use crate::{Columns, Files, Formula, Measure, Problems, Report, SettingsError, Statistics, Unit};
 
 const ITEMS: &str = "items";
@@ -131,6 +132,10 @@ impl Kind for Multilabel {
 
     fn score_itself(&self, gold: &Gold) -> Result<Statistics, Problems> {
         Ok(self.score(gold, &gold.answers))
+    }
+
+    fn worksheet(&self) -> Option<Worksheet> {
+        Some(self.table.worksheet(self.separators.first().copied()))
     }
 
     fn sample_prediction(&self, gold: &Gold) -> Files {

@@ -4,6 +4,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::measures;
+use super::relation_sheet::RelationSheet;
 use super::scheme::{self, Scheme};
 use super::tallies::{self, Tallies};
 use super::vocabulary::{Label, LabelReader, Vocabulary};
@@ -12,6 +13,7 @@ use crate::kind::Kind;
 use crate::problem::{Findings, quoted};
 use crate::revelation::most_common;
 use crate::settings::Settings;
+use crate::worksheet::Worksheet;
 use crate::{Columns, Files, Formula, Measure, Problems, Report, SettingsError, Statistics, Unit};
 
 pub(crate) struct Relations {
@@ -211,6 +213,10 @@ impl Kind for Relations {
     }
 
     /// Tags and ids are blanked too, since they may be the answers of another subtask.
+    fn worksheet(&self) -> Option<Worksheet> {
+        Some(Worksheet::Items(Box::new(RelationSheet { no_relation: self.scheme.unscored[0].clone() })))
+    }
+
     fn sample_prediction(&self, gold: &Gold) -> Files {
         gold.rows.sample(&["O", "-1", "-1", self.scheme.placeholder()])
     }

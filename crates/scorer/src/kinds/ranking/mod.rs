@@ -2,6 +2,7 @@
 
 mod judgments;
 mod measures;
+mod worksheet;
 
 use std::fmt::Write;
 
@@ -14,6 +15,7 @@ use crate::pairing::{FileRules, pair_files};
 use crate::problem::Findings;
 use crate::settings::Settings;
 use crate::statistics::StatisticsBuilder;
+use crate::worksheet::Worksheet;
 use crate::{Columns, Files, Formula, Measure, Problem, Problems, SettingsError, Statistics, Unit};
 
 const QUERIES: &str = "queries";
@@ -115,6 +117,10 @@ impl Kind for Ranking {
         let best = queries
             .map(|query| query.grades.iter().zip(1..).map(|(&grade, rank)| Hit { rank, grade }).collect());
         Ok(self.score(gold, &best.collect()))
+    }
+
+    fn worksheet(&self) -> Option<Worksheet> {
+        Some(Worksheet::Items(Box::new(worksheet::Queries)))
     }
 
     fn sample_prediction(&self, gold: &Self::Gold) -> Files {

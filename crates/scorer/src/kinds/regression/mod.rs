@@ -9,6 +9,7 @@ use crate::problem::Findings;
 use crate::revelation::most_common;
 use crate::settings::Settings;
 use crate::statistics::StatisticsBuilder;
+use crate::worksheet::Worksheet;
 use crate::{Columns, Files, Formula, Measure, Problem, Problems, SettingsError, Statistics, Unit};
 
 const ITEMS: &str = "items";
@@ -113,6 +114,10 @@ impl Kind for Regression {
 
     fn score_itself(&self, gold: &Gold) -> Result<Statistics, Problems> {
         Ok(self.score(gold, &gold.values))
+    }
+
+    fn worksheet(&self) -> Option<Worksheet> {
+        Some(self.table.worksheet(None))
     }
 
     fn sample_prediction(&self, gold: &Gold) -> Files {

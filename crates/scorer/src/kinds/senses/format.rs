@@ -2,10 +2,11 @@
 
 use crate::formats::senses::ccl::{self, SenseKeys};
 use crate::formats::senses::columns::{self, ColumnNames, SenseColumn};
-use crate::formats::senses::{Occurrence, keys};
+use crate::formats::senses::{Occurrence, SenseOfWord, keys};
 use crate::settings::Settings;
 use crate::{Problems, SettingsError};
 
+#[derive(Clone)]
 pub enum Format {
     Keys,
     Columns(ColumnNames),
@@ -62,7 +63,7 @@ impl Format {
         }
     }
 
-    pub fn write(&self, items: &[Occurrence], sense: &str) -> String {
+    pub fn write(&self, items: &[Occurrence], sense: SenseOfWord) -> String {
         match self {
             Self::Keys => keys::write(items, sense),
             Self::Columns(names) => columns::write(items, names, sense),

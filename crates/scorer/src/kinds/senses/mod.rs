@@ -2,6 +2,7 @@
 
 mod format;
 mod items;
+mod worksheet;
 
 use std::collections::BTreeSet;
 
@@ -18,6 +19,7 @@ use crate::problem::{Findings, quoted};
 use crate::revelation::{Agreement, most_common};
 use crate::settings::Settings;
 use crate::statistics::StatisticsBuilder;
+use crate::worksheet::Worksheet;
 use crate::{
     Column, Columns, Files, Formula, Measure, Problem, Problems, Report, Row, SettingsError, Statistics,
     Table, Unit,
@@ -274,9 +276,15 @@ impl Kind for Senses {
         Ok(self.score(gold, &answers.collect()))
     }
 
+    fn worksheet(&self) -> Option<Worksheet> {
+        Some(Worksheet::Items(Box::new(self.format.clone())))
+    }
+
     fn sample_prediction(&self, gold: &Self::Gold) -> Files {
         let sense = self.inventory.iter().flatten().next().map_or("sense-id", String::as_str);
-        gold.iter().map(|file| (file.name.clone(), self.format.write(&file.items, sense).into())).collect()
+        gold.iter()
+            .map(|file| (file.name.clone(), self.format.write(&file.items, &mut |_| sense.to_owned()).into()))
+            .collect()
     }
 
     fn check_inputs(&self, gold: &Self::Gold, inputs: &Files) -> Problems {

@@ -5,6 +5,9 @@ mod inputs;
 mod limits;
 mod measures;
 mod scoring;
+mod worksheet;
+
+use std::sync::Arc;
 
 use crate::formats::spans::{self as formats, Answers, Reading, Role, SpanFormat, by_file, file_names};
 use crate::kind::Kind;
@@ -12,14 +15,16 @@ use crate::matching::spans::Credit;
 use crate::problem::Findings;
 use crate::settings::Settings;
 use crate::span::{Document, LabelRules, Labels, Span, Tokens};
+use crate::worksheet::Worksheet;
 use crate::{Columns, Files, Formula, Measure, Problem, Problems, Report, SettingsError, Statistics, Unit};
 use counting::Count;
+use worksheet::SpanSheet;
 
 /// The criteria's names, from the strictest.
 const CRITERIA: [&str; 3] = ["exact", "contains", "overlap"];
 
 pub(crate) struct Spans {
-    format: Box<dyn SpanFormat>,
+    format: Arc<dyn SpanFormat>,
     /// The primary one of [`CRITERIA`].
     criterion: usize,
     max_extra: Option<u32>,
@@ -90,7 +95,7 @@ impl Kind for Spans {
 
     fn from_settings(settings: &mut Settings) -> Result<Self, SettingsError> {
         let spans = Self {
-            format: formats::configure(settings)?,
+            format: formats::configure(settings)?.into(),
             criterion: settings.choice("match", &[0, 1, 2].map(|index| (CRITERIA[index], index)))?,
             max_extra: settings.optional("max_extra")?,
             credit: settings.choice("credit", &[("full", Credit::Full), ("half", Credit::Half)])?,
@@ -186,6 +191,13 @@ impl Kind for Spans {
         let plain = |span: &Span| Span::new(span.label, span.extent.clone());
         let answers = gold.corpus.documents.iter().map(|it| it.spans.iter().map(plain).collect()).collect();
         Ok(self.score(gold, &Prediction { answers, labels: gold.corpus.labels.clone() }))
+    }
+
+    fn worksheet(&self) -> Option<Worksheet> {
+        Some(Worksheet::Passages(Box::new(SpanSheet {
+            format: self.format.clone(),
+            labels: self.labels.clone(),
+        })))
     }
 
     fn sample_prediction(&self, gold: &Gold) -> Files {

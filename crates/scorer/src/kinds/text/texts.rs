@@ -10,6 +10,7 @@ use crate::matching::sequences::{Comparer, Passage};
 use crate::problem::{Findings, quoted};
 use crate::settings::Settings;
 use crate::statistics::{ColumnId, StatisticsBuilder};
+use crate::worksheet::Worksheet;
 use crate::{Columns, Files, Formula, Measure, Problem, Problems, Report, SettingsError, Statistics, Unit};
 
 /// A way to compare a predicted text with its references.
@@ -248,6 +249,10 @@ impl<M: Metric> Kind for Texts<M> {
         let length = |text: &usize| gold.texts.views[0].1.text(*text).tokens.len();
         let longest = gold.by_item.iter().filter_map(|references| references.clone().max_by_key(length));
         Ok(self.statistics(gold, &gold.texts, longest))
+    }
+
+    fn worksheet(&self) -> Option<Worksheet> {
+        Some(self.table.worksheet(None))
     }
 
     fn sample_prediction(&self, gold: &References) -> Files {
