@@ -54,7 +54,8 @@ impl Contender for Entry {
 fn a_missing_score_is_never_ranked_or_chosen() {
     let rmse = measure("rmse");
     let entries = entries("rmse", &[Some(2.0), Some(0.0), Some(1.0), None, Some(f64::NAN)]);
-    let counted = [Counts::Last, Counts::Best, Counts::Chosen].map(|rule| counting(rule, &rmse, entries.clone()).unwrap().0);
+    let counted = [Counts::Last, Counts::Best, Counts::Chosen]
+        .map(|rule| counting(rule, &rmse, entries.clone()).unwrap().0);
     assert_eq!(counted, [2, 1, 2]);
     assert_eq!(rank(&rmse, &entries).iter().map(|(_, entry)| entry.0).collect::<Vec<_>>(), [1, 2, 0]);
 }
@@ -62,7 +63,8 @@ fn a_missing_score_is_never_ranked_or_chosen() {
 #[test]
 fn rounding_noise_does_not_break_a_tie() {
     let entries = entries("pearson", &[Some(0.3), Some(0.1 + 0.2), Some(0.3 - 1e-10), Some(-0.5)]);
-    let ranks: Vec<_> = rank(&measure("pearson"), &entries).iter().map(|(rank, entry)| (rank.unwrap(), entry.0)).collect();
+    let ranks: Vec<_> =
+        rank(&measure("pearson"), &entries).iter().map(|(rank, entry)| (rank.unwrap(), entry.0)).collect();
     assert_eq!(ranks, [(1, 0), (1, 1), (3, 2), (4, 3)]);
 }
 

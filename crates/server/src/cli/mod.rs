@@ -1,6 +1,8 @@
 //! The command line. Each command is a module with its `Args` and a `run`.
 
 mod admin;
+mod baseline;
+mod demo;
 mod folder;
 mod remote;
 mod score;
@@ -16,6 +18,8 @@ use clap::{CommandFactory, Parser};
 #[derive(Parser)]
 #[command(name = "tallyard", version)]
 enum Command {
+    /// Serve the example competitions, with their leaderboards filled
+    Demo(demo::Args),
     /// Run the server, with its workers
     Serve(serve::Args),
     /// Only score, beside servers that share the database and file store
@@ -33,10 +37,13 @@ enum Command {
     Remote(remote::Command),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
+    /// Make a submission with a reference system
+    Baseline(baseline::Args),
 }
 
 pub fn main() -> ExitCode {
     let outcome = match Command::parse() {
+        Command::Demo(args) => block_on(demo::run(args)),
         Command::Serve(args) => block_on(serve::run(args)),
         Command::Worker(storage) => block_on(serve::run_worker(storage)),
         Command::Admin(command) => block_on(admin::run(command)),
@@ -45,6 +52,7 @@ pub fn main() -> ExitCode {
         Command::Check(args) => folder::check(args),
         Command::Remote(command) => block_on(remote::run(command)),
         Command::Completions { shell } => print_completions(shell),
+        Command::Baseline(args) => baseline::run(args),
     };
     outcome.unwrap_or_else(|error| {
         eprintln!("error: {error:#}");

@@ -83,9 +83,7 @@ async fn a_participant_checks_submits_and_sees_the_rank() {
     assert!(terminal.succeed(&["status", "my-task"]).contains(": 1 used, "));
     assert!(terminal.succeed(&["leaderboard", "my-task", "practice"]).contains("   1  red"));
     assert!(
-        terminal
-            .fail(&["submit", "my-task", "practice", "my-task/competition.toml"])
-            .contains("Nothing was")
+        terminal.fail(&["submit", "my-task", "practice", "my-task/competition.toml"]).contains("Nothing was")
     );
 }
 

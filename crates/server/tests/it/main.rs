@@ -3,10 +3,12 @@
 //! They use SQLite, or PostgreSQL where `TALLYARD_TEST_DATABASE_URL` names one.
 
 mod accounts;
+mod baseline;
 mod browser;
 mod campaign;
 mod command_line;
 mod conformance;
+mod demo;
 mod leaderboards;
 mod leaks;
 mod pages;

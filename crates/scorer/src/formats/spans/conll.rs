@@ -308,7 +308,8 @@ impl SpanFormat for Conll {
             for (_, line) in Lines::new(source) {
                 match line {
                     Line::Comment => {}
-                    Line::Row(row) if row.first.as_str() == "#" && !row.has_one_column() && is_remark(row) => {}
+                    Line::Row(row)
+                        if row.first.as_str() == "#" && !row.has_one_column() && is_remark(row) => {}
                     Line::Row(row) => tokens.push(row.first.as_str()),
                     Line::Blank | Line::DocumentStart => {
                         marked += &self.tagged(&std::mem::take(&mut tokens), marker);

@@ -22,6 +22,13 @@ pub struct ScorerArgs {
 }
 
 impl ScorerArgs {
+    /// For a command that can do without a scorer.
+    pub fn load_if_given(&self) -> anyhow::Result<Option<Scorer>> {
+        (self.preset.is_some() || self.scorer.is_some() || !self.settings.is_empty())
+            .then(|| self.load())
+            .transpose()
+    }
+
     pub fn load(&self) -> anyhow::Result<Scorer> {
         let mut table = match &self.scorer {
             Some(path) => {
@@ -63,7 +70,7 @@ pub fn load_prediction(scorer: &Scorer, gold: &Gold, path: &Path) -> anyhow::Res
     prediction.map_err(|problems| anyhow!("the prediction {} is refused:\n{problems}", path.display()))
 }
 
-fn read(path: &Path) -> anyhow::Result<Files> {
+pub fn read(path: &Path) -> anyhow::Result<Files> {
     archive::read_path(path, &Limits::competition()).map_err(|error| match error {
         ArchiveError::Unreadable { .. } => error.into(),
         _ => anyhow!("{}: {error}", path.display()),

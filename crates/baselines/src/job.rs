@@ -1,0 +1,65 @@
+//! What a system is given.
+
+use rand::SeedableRng;
+use rand::rngs::Xoshiro256PlusPlus;
+use tallyard_scorer::worksheet::Worksheet;
+use tallyard_scorer::{Files, Problem, Problems, Scorer};
+
+use crate::defteval;
+
+/// How far a stage of a long run has come.
+#[derive(Clone, Copy, Debug)]
+pub struct Progress {
+    pub stage: &'static str,
+    pub done: usize,
+    pub total: usize,
+}
+
+pub struct Job<'a> {
+    pub train: Option<&'a Files>,
+    pub input: &'a Files,
+    /// Tells a general system the task's format.
+    pub scorer: Option<&'a Scorer>,
+    pub seed: u64,
+    pub progress: &'a dyn Fn(Progress),
+}
+
+/// The part of a job that belongs to its scorer's task.
+pub(crate) struct Task {
+    pub worksheet: Worksheet,
+    pub train: Files,
+    pub input: Files,
+}
+
+impl Job<'_> {
+    pub(crate) fn train(&self) -> Result<&Files, Problem> {
+        self.train.ok_or_else(|| Problem::new("this system needs training data; give it with --train"))
+    }
+
+    /// A generator whose numbers are the same on every platform.
+    pub(crate) fn generator(&self) -> Xoshiro256PlusPlus {
+        Xoshiro256PlusPlus::seed_from_u64(self.seed)
+    }
+
+    pub(crate) fn task(&self) -> Result<Task, Problems> {
+        let scorer = self.scorer.ok_or_else(|| {
+            Problem::new("this system needs to know the task's format; give it with --preset or --scorer")
+        })?;
+        let worksheet = scorer.worksheet()?;
+        let own = |files: &Files| files.filter(|name| scorer.reads(name));
+        let given = self.train()?;
+        let mut train = own(given);
+        if train.is_empty() && given.names().any(defteval::is_deft) {
+            // The DEFT corpus comes in one format, from which those of its subtasks are cut.
+            train = own(&defteval::convert(given)?);
+        }
+        let or_lone = |chosen: Files, all: &Files, what: &str| match chosen.is_empty() {
+            false => Ok(chosen),
+            true if all.len() == 1 => Ok(all.clone()),
+            true => Err(Problem::new(format!("no {what} file matches {}", scorer.files()))),
+        };
+        let (train, input) =
+            (or_lone(train, given, "training")?, or_lone(own(self.input), self.input, "input")?);
+        Ok(Task { worksheet, train, input })
+    }
+}

@@ -1,0 +1,106 @@
+//! A first-order sequence tagger, trained as an averaged perceptron (Collins 2002).
+
+use indexmap::IndexSet;
+
+use super::{Features, Index, Schedule};
+use crate::Job;
+
+pub(crate) struct Tagger {
+    index: Index,
+    labels: IndexSet<String>,
+    /// A row of one weight per label for each feature, then for each previous label, then for the start.
+    weights: Vec<f32>,
+}
+
+impl Tagger {
+    /// Each sequence has the features and the label of its items.
+    pub fn train<'a>(
+        job: &Job,
+        schedule: Schedule,
+        sequences: impl Iterator<Item = impl Iterator<Item = (Features, &'a str)>>,
+    ) -> Self {
+        let (mut index, mut labels) = (Index::default(), IndexSet::new());
+        let mut number =
+            |(features, label): (Features, &'a str)| (index.learn(&features), labels.insert_full(label).0);
+        let mut sequences: Vec<(Vec<Vec<u32>>, Vec<usize>)> =
+            sequences.map(|sequence| sequence.map(&mut number).unzip()).collect();
+        let width = labels.len();
+        let weights = vec![0.0; (index.len() + width + 1) * width];
+        let mut tagger = Self { index, labels: labels.into_iter().map(str::to_owned).collect(), weights };
+
+        // Each update weighted by its time, from which the average follows at the end (Daumé 2006).
+        let (mut timed_updates, mut time) = (vec![0.0f32; tagger.weights.len()], 1.0f32);
+        schedule.run(job, &mut sequences, |(items, gold)| {
+            let predicted = tagger.best_path(items);
+            for (position, features) in items.iter().enumerate() {
+                let recent = position.saturating_sub(1)..=position;
+                if gold[recent.clone()] == predicted[recent] {
+                    continue;
+                }
+                for (path, step) in [(gold, 1.0), (&predicted, -1.0)] {
+                    let transition =
+                        tagger.transition_row(position.checked_sub(1).map(|before| path[before]));
+                    for row in features.iter().map(|&feature| feature as usize).chain([transition]) {
+                        tagger.weights[row * width + path[position]] += step;
+                        timed_updates[row * width + path[position]] += step * time;
+                    }
+                }
+            }
+            time += 1.0;
+        });
+        tagger.weights.iter_mut().zip(timed_updates).for_each(|(weight, timed)| *weight -= timed / time);
+        tagger
+    }
+
+    pub fn tag(&self, items: &[Features]) -> Vec<&str> {
+        let items: Vec<_> = items.iter().map(|features| self.index.known(features)).collect();
+        self.best_path(&items).into_iter().map(|label| self.labels[label].as_str()).collect()
+    }
+
+    fn transition_row(&self, previous: Option<usize>) -> usize {
+        self.index.len() + previous.unwrap_or(self.labels.len())
+    }
+
+    fn row(&self, row: usize) -> &[f32] {
+        &self.weights[row * self.labels.len()..][..self.labels.len()]
+    }
+
+    /// Viterbi's algorithm.
+    fn best_path(&self, items: &[Vec<u32>]) -> Vec<usize> {
+        let width = self.labels.len();
+        let mut scores = self.row(self.transition_row(None)).to_vec();
+        let mut origins = vec![0; items.len() * width];
+        for (position, features) in items.iter().enumerate() {
+            if position > 0 {
+                scores = self.advance(&scores, &mut origins[position * width..][..width]);
+            }
+            for &feature in features {
+                scores
+                    .iter_mut()
+                    .zip(self.row(feature as usize))
+                    .for_each(|(score, weight)| *score += weight);
+            }
+        }
+        let mut label = (0..width).max_by(|&one, &other| scores[one].total_cmp(&scores[other])).unwrap_or(0);
+        let mut path = vec![0; items.len()];
+        for position in (0..items.len()).rev() {
+            path[position] = label;
+            label = origins[position * width + label];
+        }
+        path
+    }
+
+    /// The best score with which each label can follow, and in `origins` the label that it then follows.
+    fn advance(&self, scores: &[f32], origins: &mut [usize]) -> Vec<f32> {
+        let mut best = vec![f32::NEG_INFINITY; scores.len()];
+        for (previous, score) in scores.iter().enumerate() {
+            let transitions = self.row(self.transition_row(Some(previous)));
+            for ((best, origin), transition) in best.iter_mut().zip(&mut *origins).zip(transitions) {
+                if score + transition > *best {
+                    (*best, *origin) = (score + transition, previous);
+                }
+            }
+        }
+        best
+    }
+}

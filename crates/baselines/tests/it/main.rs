@@ -1,0 +1,3 @@
+mod defteval;
+mod general;
+mod support;

@@ -1,0 +1,107 @@
+//! `tallyard demo`, and the examples that it serves.
+
+use std::path::Path;
+
+use reqwest::multipart::{Form, Part};
+use serde_json::Value;
+use tallyard_competition::archive::{Limits, read_path};
+use tallyard_competition::{Bundle, Definition, check};
+
+use crate::support::process::{Installation, RunningServer};
+
+const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples");
+const PHASES: &str = "/api/v1/competitions/definitions/phases";
+
+fn client() -> reqwest::Client {
+    reqwest::Client::builder().no_proxy().build().unwrap()
+}
+
+async fn rows(demo: &RunningServer, phase: &str, subtask: &str) -> Vec<Value> {
+    let address = format!("{}{PHASES}/{phase}/leaderboards/{subtask}", demo.address);
+    let board: Value = client().get(address).send().await.unwrap().json().await.unwrap();
+    board["rows"].as_array().cloned().unwrap_or_default()
+}
+
+fn next_line(demo: &mut RunningServer) -> String {
+    demo.output.next().unwrap().unwrap()
+}
+
+#[test]
+fn the_examples_pass_the_check() {
+    let mut checked = 0;
+    for entry in std::fs::read_dir(EXAMPLES).unwrap() {
+        let folder = entry.unwrap().path();
+        if folder.join("demo.toml").exists() {
+            let bundle = Bundle::load(read_path(&folder, &Limits::competition()).unwrap()).unwrap();
+            assert_eq!(check(&bundle, &[]), Default::default(), "{}", folder.display());
+            checked += 1;
+        }
+    }
+    assert!(checked > 0);
+    let without_data =
+        std::fs::read_to_string(Path::new(EXAMPLES).join("defteval/competition.toml")).unwrap();
+    assert_eq!(Definition::parse(&without_data).unwrap().rounds().count(), 9);
+}
+
+#[tokio::test]
+async fn the_boards_are_scored_by_the_time_the_demo_answers() {
+    let installation = Installation::new().await;
+    let demo = installation.start(&["demo", "--data", "demo"]);
+    let boards = [
+        ("development", "sentences", "f1"),
+        ("development", "tags", "macro_f1"),
+        ("development", "relations", "official_f1"),
+        ("evaluation", "sentences", "f1"),
+        ("evaluation", "tags", "macro_f1"),
+    ];
+    for (phase, subtask, measure) in boards {
+        let rows = rows(&demo, phase, subtask).await;
+        let score = |team: &str| {
+            rows.iter()
+                .find(|row| row["team"] == team)
+                .and_then(|row| row["scores"][measure].as_f64())
+                .unwrap()
+        };
+        let unranked = rows.iter().filter(|row| row["rank"].is_null()).count();
+        assert_eq!((rows.len(), unranked), (7, 2), "{phase}/{subtask}");
+        assert!(score("Example team: all the data") > score("Random") + 0.2, "{phase}/{subtask}");
+    }
+    assert_eq!(rows(&demo, "evaluation-relations", "relations").await, Vec::<Value>::new());
+}
+
+#[tokio::test]
+async fn the_printed_login_and_zip_work_and_outlast_a_restart() {
+    let installation = Installation::new().await;
+    let mut first = installation.start(&["demo", "--data", "demo"]);
+    let logins = [next_line(&mut first), next_line(&mut first)];
+    let words: Vec<&str> = logins[1].split(' ').collect();
+    let login = serde_json::json!({"name": words[3], "password": words[7]});
+    let answer = client().post(format!("{}/api/v1/tokens", first.address)).json(&login).send().await.unwrap();
+    let token: Value = answer.error_for_status().unwrap().json().await.unwrap();
+
+    let zip = installation.folder().join(next_line(&mut first).split(' ').nth(2).unwrap());
+    let form = Form::new().part("file", Part::bytes(std::fs::read(zip).unwrap()).file_name("sample.zip"));
+    let upload = client().post(format!("{}{PHASES}/development/submissions?wait=true", first.address));
+    let answer = upload.bearer_auth(token["token"].as_str().unwrap()).multipart(form).send().await.unwrap();
+    let submission: Value = answer.error_for_status().unwrap().json().await.unwrap();
+    assert_eq!(submission["entries"][1]["status"], "scored");
+    let board = rows(&first, "development", "tags").await;
+    drop(first);
+
+    let mut second = installation.start(&["demo", "--data", "demo"]);
+    assert_eq!([next_line(&mut second), next_line(&mut second)], logins);
+    assert_eq!(rows(&second, "development", "tags").await, board);
+}
+
+#[tokio::test]
+async fn the_folder_of_a_real_installation_is_refused() {
+    let installation = Installation::new().await;
+    installation.add_user("owner", "admin");
+    let demo = installation
+        .command(&["demo", "--data", "tallyard-data", "--listen", "127.0.0.1:0"])
+        .output()
+        .unwrap();
+    assert!(!demo.status.success());
+    assert!(String::from_utf8_lossy(&demo.stderr).contains("tallyard-data holds a real installation"));
+    assert!(installation.add_user("organizer", "organizer").starts_with("tly_"), "the name is still free");
+}
