@@ -201,11 +201,14 @@ def spans(random: Random) -> Iterator[Case]:
 
 
 ENGLISH = (
-    "the The a cat cats running runs ran ponies pony dying was generously generous skies sky agreed it's U.S. "
-    "3.5 1,000 1-2 x-ray (so) end. wait... ,5 5. 1..2 a,.9 $4 &amp; &quot;hi&quot; &amp;lt; <skipped> - a_b @ "
-    "internationalization internationalizations"
+    "the The a cat cats running runs ran ponies pony dying was generously generous skies sky agreed "
+    "it's U.S. 3.5 1,000 1-2 x-ray (so) end. wait... ,5 5. 1..2 a,.9 $4 &amp; &quot;hi&quot; &amp;lt; "
+    "<skipped> - a_b @ internationalization internationalizations"
 )
-FOREIGN = "żółć Łąka ma\u0328ka Москва İz \u212aelvin ΟΔΟΣ 北京 我爱你。 „tak” 5€ ٣.٥ — a\u00a0b c\u3000d e\u001ff 😀"
+FOREIGN = (
+    "żółć Łąka ma\u0328ka Москва İz \u212aelvin ΟΔΟΣ 北京 我爱你。 „tak” 5€ ٣.٥ — 😀 "
+    "a\u00a0b c\u3000d e\u001ff"
+)
 
 
 def texts(random: Random, vocabulary: str) -> tuple[list[list[str]], list[str]]:
