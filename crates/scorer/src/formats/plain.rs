@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
 use crate::Problem;
 
 /// Reads UTF-8, or what a byte-order mark declares. Borrows unless the file is UTF-16.
@@ -16,6 +18,13 @@ pub(crate) fn decode<'a>(file: &str, bytes: &'a [u8]) -> Result<Cow<'a, str>, Pr
         line.map_or(1, |(number, _)| number),
         "this is not UTF-8 text; save the file as UTF-8",
     ))
+}
+
+/// Like [`decode`], with accents composed (NFC), so that names match however a system stores them. Not for
+/// formats with character offsets.
+pub(crate) fn decode_composed<'a>(file: &str, bytes: &'a [u8]) -> Result<Cow<'a, str>, Problem> {
+    let text = decode(file, bytes)?;
+    Ok(if text.is_ascii() || is_nfc(&text) { text } else { text.nfc().collect() })
 }
 
 /// Every line with its number from 1, without its ending (LF, CRLF or CR).

@@ -184,3 +184,12 @@ proptest! {
         prop_assert!(refusal(&scorer("preset = 'ccl'"), &gold, &short).starts_with("test:"));
     }
 }
+
+#[test]
+fn decomposed_accents_equal_composed_ones() {
+    for (preset, write) in RUNNING_TEXT {
+        let (gold, answers) = (write(&[("mąka", "mąka-1")]), write(&[("ma\u{328}ka", "ma\u{328}ka-1")]));
+        assert_score(&report(&scorer(preset), &gold, &answers), "f1", 1.0);
+        assert_eq!(warnings(&scorer(preset), &gold, &answers), "");
+    }
+}

@@ -30,7 +30,7 @@ impl SenseKeys {
 
 /// A document type is accepted but never loaded, so only XML's own entities are known.
 pub(crate) fn read(file: &str, bytes: &[u8], keys: &SenseKeys) -> Result<Vec<Occurrence>, Problem> {
-    let text = plain::decode(file, bytes)?;
+    let text = plain::decode_composed(file, bytes)?;
     let mut parser = Parser { reader: Reader::from_str(&text), lines: LineCounter::new(&text) };
     parser.reader.config_mut().expand_empty_elements = true;
     parser.tokens(keys).map_err(|Fault(message)| Problem::at(file, parser.line(), message))

@@ -31,7 +31,7 @@ pub(crate) fn read(
     names: &ColumnNames,
     sense_column: SenseColumn,
 ) -> Result<Vec<Occurrence>, Problems> {
-    let text = plain::decode(file, bytes)?;
+    let text = plain::decode_composed(file, bytes)?;
     let mut rows = plain::lines(&text).filter(|(_, row)| !row.trim().is_empty());
     let is_header = |row: &str| {
         [&names.id, &names.word, &names.sense].iter().any(|name| locate(cells(row), name).is_ok())

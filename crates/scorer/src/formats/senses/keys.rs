@@ -7,7 +7,7 @@ use crate::Problem;
 use crate::formats::plain;
 
 pub(crate) fn read(file: &str, bytes: &[u8]) -> Result<Vec<Occurrence>, Problem> {
-    let text = plain::decode(file, bytes)?;
+    let text = plain::decode_composed(file, bytes)?;
     let mut occurrences = Vec::new();
     for (line, content) in plain::lines(&text) {
         // Senseval's files end lines with comments after `!!`.

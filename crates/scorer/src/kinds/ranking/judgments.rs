@@ -37,7 +37,7 @@ struct Retrieved<'a> {
 
 impl Judgments {
     pub fn read(file: &str, bytes: &[u8]) -> Result<Self, Problems> {
-        let text = plain::decode(file, bytes)?;
+        let text = plain::decode_composed(file, bytes)?;
         let mut problems = Problems::default();
         let mut by_query: HashMap<&str, Vec<trec::Entry<i32>>> = HashMap::default();
         trec::read_judgments(file, &text, &mut problems, |entry| {
@@ -85,7 +85,7 @@ impl Judgments {
         precision: ScorePrecision,
         findings: &mut Findings,
     ) -> Vec<Vec<Hit>> {
-        let Some(text) = findings.errors.check(plain::decode(file, bytes)) else { return Vec::new() };
+        let Some(text) = findings.errors.check(plain::decode_composed(file, bytes)) else { return Vec::new() };
         let errors_before = findings.errors.total();
         let lists = self.retrieved(file, &text, precision, findings);
         if lists.iter().all(Vec::is_empty) && findings.errors.total() == errors_before {

@@ -93,7 +93,7 @@ impl Senses {
             return true;
         }
         const MOST_COLUMNS: usize = 16;
-        let text = plain::decode(file, bytes).unwrap_or_default();
+        let text = plain::decode_composed(file, bytes).unwrap_or_default();
         let cells = |row| str::split(row, ['\t', ' ', ',', ';', '|']).take(MOST_COLUMNS).collect();
         let rows: Vec<Vec<&str>> = plain::lines(&text).map(|(_, row)| cells(row)).collect();
         gold.iter().any(|gold| {
