@@ -88,7 +88,8 @@ impl Generator {
             score -= self.random.f64() / 50.0;
             writeln!(self.prediction, "q{id} Q0 {document} {rank} {score:.4} system")?;
             if rank <= 50 || self.random.u8(..6) == 0 {
-                writeln!(self.gold, "q{id} 0 {document} {}", self.rank(4))?;
+                let grade = self.rank(4);
+                writeln!(self.gold, "q{id} 0 {document} {grade}")?;
             }
         }
         Ok(())

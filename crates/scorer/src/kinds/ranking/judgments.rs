@@ -85,7 +85,9 @@ impl Judgments {
         precision: ScorePrecision,
         findings: &mut Findings,
     ) -> Vec<Vec<Hit>> {
-        let Some(text) = findings.errors.check(plain::decode_composed(file, bytes)) else { return Vec::new() };
+        let Some(text) = findings.errors.check(plain::decode_composed(file, bytes)) else {
+            return Vec::new();
+        };
         let errors_before = findings.errors.total();
         let lists = self.retrieved(file, &text, precision, findings);
         if lists.iter().all(Vec::is_empty) && findings.errors.total() == errors_before {

@@ -2,6 +2,7 @@
 
 mod bleu;
 mod chrf;
+mod corpus;
 mod rouge;
 mod texts;
 mod tokenizers;

@@ -2,9 +2,9 @@
 
 use std::fmt;
 
+use super::corpus::Corpus;
 use super::texts::{Item, Metric};
 use super::tokenizers::{Folding, RougeTokenizer, TextReader, Tokenizer};
-use super::vocabulary::Corpus;
 use crate::fractions::{Hits, ratio};
 use crate::matching::sequences::{Comparer, Passage};
 use crate::settings::Settings;
@@ -65,10 +65,12 @@ impl RougeOptions {
 pub fn rouge(variant: RougeVariant, reference: &str, prediction: &str, options: RougeOptions) -> RougeScore {
     assert!(all_variants().any(|known| known == variant), "ROUGE-N has the orders 1 to {HIGHEST_ORDER}");
     let (mut reader, mut corpus) = (TextReader::new(options.folding()), Corpus::default());
-    let texts = [reference, prediction]
-        .map(|text| reader.read(Tokenizer::Rouge(options.tokenizer), text, &mut corpus));
+    let mut vocabulary = options.folding().vocabulary();
+    let tokenizer = Tokenizer::Rouge(options.tokenizer);
+    let texts =
+        [reference, prediction].map(|text| reader.read(tokenizer, text, &mut vocabulary, &mut corpus));
     let mut best = [RougeScore::default()];
-    let mut comparer = Comparer::new(reader.vocabulary_size());
+    let mut comparer = Comparer::new(vocabulary.size());
     keep_best(&mut comparer, &[variant], corpus.text(texts[0]), corpus.text(texts[1]), &mut best);
     best[0]
 }

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::corpus::Corpus;
 use super::tokenizers::{Folding, TextReader, Tokenizer};
-use super::vocabulary::Corpus;
+use super::vocabulary::{Numbering, Vocabulary};
 use crate::formats::table::{Cell, Items, KeyedTable, TABLE_FILES};
 use crate::kind::Kind;
 use crate::matching::sequences::{Comparer, Passage};
@@ -84,19 +85,21 @@ pub(crate) struct Tokenized {
 }
 
 impl Tokenized {
-    fn new(reader: TextReader, tokenizers: Vec<Tokenizer>) -> Self {
-        Self {
-            reader,
-            views: tokenizers.into_iter().map(|tokenizer| (tokenizer, Corpus::default())).collect(),
-            count: 0,
-        }
+    fn new(metric: &impl Metric) -> Self {
+        let views = metric.tokenizers().into_iter().map(|tokenizer| (tokenizer, Corpus::default())).collect();
+        Self { reader: TextReader::new(metric.folding()), views, count: 0 }
     }
 
-    fn add(&mut self, text: &str, most_tokens: usize) -> Result<usize, String> {
+    fn add(
+        &mut self,
+        text: &str,
+        numbering: &mut impl Numbering,
+        most_tokens: usize,
+    ) -> Result<usize, String> {
         self.count += 1;
         let mut longest = 0;
         for (tokenizer, corpus) in &mut self.views {
-            let index = self.reader.read(*tokenizer, text, corpus);
+            let index = self.reader.read(*tokenizer, text, numbering, corpus);
             longest = longest.max(corpus.text(index).tokens.len());
         }
         if longest > most_tokens {
@@ -115,6 +118,7 @@ pub(crate) struct Texts<M> {
 
 pub(crate) struct References {
     items: Items,
+    vocabulary: Vocabulary,
     texts: Tokenized,
     /// The texts of each item.
     by_item: Vec<Range<usize>>,
@@ -131,7 +135,7 @@ impl<M: Metric> Texts<M> {
         let columns: Vec<_> =
             self.metric.columns().iter().map(|(label, tally)| builder.column(label, tally)).collect();
         let mut values = vec![0.0; columns.len()];
-        let mut comparer = Comparer::new(prediction.reader.vocabulary_size());
+        let mut comparer = Comparer::new(gold.vocabulary.size());
         for (references, predicted) in gold.by_item.iter().cloned().zip(texts) {
             values.fill(0.0);
             self.metric.compare(
@@ -193,20 +197,20 @@ impl<M: Metric> Kind for Texts<M> {
     }
 
     fn load_gold(&self, files: &Files) -> Result<References, Problems> {
-        let mut texts = Tokenized::new(TextReader::new(self.metric.folding()), self.metric.tokenizers());
+        let (mut texts, mut vocabulary) = (Tokenized::new(&self.metric), self.metric.folding().vocabulary());
         let mut all_empty = true;
         let (items, by_item) = self.table.load_gold(files, |cell| {
             let first = texts.count;
             self.each_reference(cell, |text| {
                 all_empty &= text.is_empty();
-                texts.add(text, M::MOST_TOKENS).map(drop)
+                texts.add(text, &mut vocabulary, M::MOST_TOKENS).map(drop)
             })?;
             Ok(first..texts.count)
         })?;
         if all_empty {
             return Err(Problem::new("every reference text is empty").into());
         }
-        Ok(References { items, texts, by_item })
+        Ok(References { items, vocabulary, texts, by_item })
     }
 
     fn units(&self, gold: &References) -> Vec<Unit> {
@@ -218,13 +222,13 @@ impl<M: Metric> Kind for Texts<M> {
     }
 
     fn read_prediction(&self, gold: &References, files: &Files, findings: &mut Findings) -> Self::Prediction {
-        let mut texts = Tokenized::new(gold.texts.reader.clone(), self.metric.tokenizers());
+        let (mut texts, mut lookup) = (Tokenized::new(&self.metric), gold.vocabulary.lookup());
         let (mut empty, mut unsuited) = (0, None);
         let by_item = self.table.align(&gold.items, files, findings, |cell| {
             let text = cell.text()?;
             empty += usize::from(text.is_empty());
             unsuited = unsuited.or_else(|| self.metric.unsuited_letter(text));
-            texts.add(text, M::MOST_TOKENS)
+            texts.add(text, &mut lookup, M::MOST_TOKENS)
         });
         if empty > 0 {
             findings
@@ -265,13 +269,13 @@ impl<M: Metric> Kind for Texts<M> {
 
     fn revealed_by(&self, gold: &References, files: &Files) -> Vec<String> {
         let (tokenizer, corpus) = &gold.texts.views[0];
-        let reader = std::cell::RefCell::new(gold.texts.reader.clone());
         let references = |item: usize| gold.by_item[item].clone().map(|text| corpus.text(text).tokens);
         let is_reference = |item, cell: Cell<'_>| {
             let mut found = false;
             let read = self.each_reference(cell, |text| {
                 let mut candidate = Corpus::default();
-                let index = reader.borrow_mut().read(*tokenizer, text, &mut candidate);
+                let mut reader = TextReader::new(self.metric.folding());
+                let index = reader.read(*tokenizer, text, &mut gold.vocabulary.lookup(), &mut candidate);
                 found |= references(item).any(|reference| reference == candidate.text(index).tokens);
                 Ok(())
             });

@@ -1,114 +1,157 @@
-//! Words as small numbers, and texts as sequences of them.
+//! Words as small numbers.
 
-use std::ops::Range;
+use std::hash::{Hash, Hasher};
+use std::sync::LazyLock;
 
 use foldhash::HashMap;
+use nltk_porter::{Mode, PorterStemmer};
 
-use crate::matching::sequences::{Passage, Token};
+use crate::matching::sequences::Token;
 
-const PACKED_BYTES: usize = size_of::<u128>();
+/// A word that no reference has. It matches nothing, so such words need not be told apart.
+const UNKNOWN: Token = 0;
 
-/// Numbers words in the order in which they are first seen.
-#[derive(Clone, Default)]
-pub struct Vocabulary {
-    /// Nearly every word fits in two integers with its length, which spares a pointer and a
-    /// comparison of bytes on each look-up.
-    short: HashMap<(u64, u64), Token>,
+/// A word, with the rest of its text, which lets a short one be read in one load.
+#[derive(Clone, Copy)]
+pub struct Word<'a> {
+    pub onward: &'a [u8],
+    pub length: usize,
+}
+
+const PACKED_BYTES: usize = 12;
+
+/// A short word padded with spaces. With its token it fills a quarter of a cache line, and looking it
+/// up follows no pointer.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Packed([u8; PACKED_BYTES]);
+
+impl Hash for Packed {
+    #[inline]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        let mut bytes = [0; size_of::<u128>()];
+        bytes[..PACKED_BYTES].copy_from_slice(&self.0);
+        hasher.write_u128(u128::from_le_bytes(bytes));
+    }
+}
+
+impl<'a> Word<'a> {
+    fn bytes(self) -> &'a [u8] {
+        &self.onward[..self.length]
+    }
+
+    /// `None` for a long word. The text must go on for 16 bytes from the word's start.
+    #[inline(always)]
+    fn packed(self) -> Option<Packed> {
+        const SPACES: u128 = u128::from_le_bytes([b' '; 16]);
+        const MASKS: [u128; PACKED_BYTES + 1] = {
+            let (mut masks, mut length) = ([0; PACKED_BYTES + 1], 0);
+            while length <= PACKED_BYTES {
+                masks[length] = (1 << (8 * length)) - 1;
+                length += 1;
+            }
+            masks
+        };
+        let mask = MASKS.get(self.length)?;
+        let loaded = u128::from_le_bytes(*self.onward.first_chunk().expect("the scanner pads its text"));
+        (loaded & mask | SPACES & !mask).to_le_bytes().first_chunk().copied().map(Packed)
+    }
+
+    /// As in rouge-score, words of up to three letters stay. Porter's rules are for English, so words
+    /// with other letters stay too.
+    fn stem(self) -> Vec<u8> {
+        static STEMMER: LazyLock<PorterStemmer> = LazyLock::new(|| PorterStemmer::new(Mode::Nltk));
+        match str::from_utf8(self.bytes()) {
+            Ok(word) if word.len() > 3 && word.is_ascii() => STEMMER.stem(word).into_bytes(),
+            _ => self.bytes().to_vec(),
+        }
+    }
+}
+
+#[derive(Default)]
+struct WordMap {
+    short: HashMap<Packed, Token>,
     long: HashMap<Box<[u8]>, Token>,
 }
 
-impl Vocabulary {
-    pub fn len(&self) -> usize {
-        self.short.len() + self.long.len()
+impl WordMap {
+    #[inline(always)]
+    fn get(&self, word: Word<'_>) -> Option<Token> {
+        match word.packed() {
+            Some(packed) => self.short.get(&packed).copied(),
+            None => self.long.get(word.bytes()).copied(),
+        }
     }
 
-    /// The number of `text[word]`. The text around the word lets it be read in one load.
-    #[inline]
-    pub fn token(&mut self, text: &[u8], word: Range<usize>) -> Token {
-        let length = word.len();
-        if length >= PACKED_BYTES {
-            return self.long_token(&text[word]);
-        }
-        let bytes = match text[word.start..].first_chunk() {
-            Some(bytes) => *bytes,
-            None => {
-                let mut padded = [0; PACKED_BYTES];
-                padded[..length].copy_from_slice(&text[word]);
-                padded
-            }
+    fn insert(&mut self, word: Word<'_>, token: Token) -> Token {
+        match word.packed() {
+            Some(packed) => self.short.insert(packed, token),
+            None => self.long.insert(word.bytes().into(), token),
         };
-        let packed = u128::from_le_bytes(bytes) & WORD_MASKS[length];
-        let key = (packed as u64, (packed >> 64) as u64 | (length as u64) << 56);
-        match self.short.get(&key) {
-            Some(&token) => token,
-            None => self.add_short(key),
-        }
+        token
+    }
+}
+
+/// The references' words, numbered as they are first seen. With stemming, words of one stem share a number.
+pub struct Vocabulary {
+    words: WordMap,
+    stems: Option<HashMap<Vec<u8>, Token>>,
+    last: Token,
+}
+
+impl Vocabulary {
+    pub fn new(stem: bool) -> Self {
+        Self { words: WordMap::default(), stems: stem.then(HashMap::default), last: UNKNOWN }
+    }
+
+    /// A number above every token.
+    pub fn size(&self) -> usize {
+        self.last as usize + 1
+    }
+
+    pub fn lookup(&self) -> Lookup<'_> {
+        Lookup { vocabulary: self, stemmed: WordMap::default() }
     }
 
     #[cold]
-    fn add_short(&mut self, key: (u64, u64)) -> Token {
-        let token = self.len() as Token;
-        self.short.insert(key, token);
-        token
-    }
-
-    fn long_token(&mut self, word: &[u8]) -> Token {
-        if let Some(&token) = self.long.get(word) {
-            return token;
-        }
-        let token = self.len() as Token;
-        self.long.insert(word.into(), token);
-        token
+    fn add(&mut self, word: Word<'_>) -> Token {
+        let next = self.last + 1;
+        let token = self.stems.as_mut().map_or(next, |stems| *stems.entry(word.stem()).or_insert(next));
+        self.last = self.last.max(token);
+        self.words.insert(word, token)
     }
 }
 
-const WORD_MASKS: [u128; PACKED_BYTES] = {
-    let mut masks = [0; PACKED_BYTES];
-    let mut length = 0;
-    while length < PACKED_BYTES {
-        masks[length] = (1 << (8 * length)) - 1;
-        length += 1;
-    }
-    masks
-};
-
-/// Tokenized texts, stored end to end.
-#[derive(Default)]
-pub struct Corpus {
-    tokens: Vec<Token>,
-    sentence_ends: Vec<u32>,
-    /// Where each text ends in `tokens` and in `sentence_ends`.
-    ends: Vec<(usize, usize)>,
+/// Numbers a prediction's words without adding to the vocabulary.
+pub struct Lookup<'a> {
+    vocabulary: &'a Vocabulary,
+    /// Words outside the vocabulary, so that each is stemmed once.
+    stemmed: WordMap,
 }
 
-impl Corpus {
-    #[inline]
-    pub fn push(&mut self, token: Token) {
-        self.tokens.push(token);
+impl Lookup<'_> {
+    #[cold]
+    fn by_stem(&mut self, word: Word<'_>) -> Token {
+        let Some(stems) = &self.vocabulary.stems else { return UNKNOWN };
+        let known = self.stemmed.get(word);
+        known
+            .unwrap_or_else(|| self.stemmed.insert(word, stems.get(&word.stem()).copied().unwrap_or(UNKNOWN)))
     }
+}
 
-    /// Closes a sentence of the open text, unless it has no tokens.
-    pub fn end_sentence(&mut self) {
-        let (first_token, first_sentence) = self.start_of(self.ends.len());
-        let end = (self.tokens.len() - first_token) as u32;
-        if end > self.sentence_ends[first_sentence..].last().copied().unwrap_or(0) {
-            self.sentence_ends.push(end);
-        }
+pub trait Numbering {
+    fn token(&mut self, word: Word<'_>) -> Token;
+}
+
+impl Numbering for Vocabulary {
+    #[inline(always)]
+    fn token(&mut self, word: Word<'_>) -> Token {
+        self.words.get(word).unwrap_or_else(|| self.add(word))
     }
+}
 
-    /// Closes the open text and returns its index.
-    pub fn end_text(&mut self) -> usize {
-        self.end_sentence();
-        self.ends.push((self.tokens.len(), self.sentence_ends.len()));
-        self.ends.len() - 1
-    }
-
-    pub fn text(&self, index: usize) -> Passage<'_> {
-        let (start, end) = (self.start_of(index), self.ends[index]);
-        Passage { tokens: &self.tokens[start.0..end.0], sentence_ends: &self.sentence_ends[start.1..end.1] }
-    }
-
-    fn start_of(&self, index: usize) -> (usize, usize) {
-        index.checked_sub(1).map_or((0, 0), |before| self.ends[before])
+impl Numbering for Lookup<'_> {
+    #[inline(always)]
+    fn token(&mut self, word: Word<'_>) -> Token {
+        self.vocabulary.words.get(word).unwrap_or_else(|| self.by_stem(word))
     }
 }

@@ -7,10 +7,8 @@ mod translation;
 use std::borrow::Cow;
 use std::ops::Range;
 
-use nltk_porter::{Mode, PorterStemmer};
-
-use super::vocabulary::{Corpus, Vocabulary};
-use crate::matching::sequences::Token;
+use super::corpus::Corpus;
+use super::vocabulary::{Numbering, Vocabulary, Word};
 
 pub use summary::{RougeTokenizer, is_written_without_spaces};
 pub use translation::BleuTokenizer;
@@ -36,32 +34,34 @@ impl Folding {
         if lowercase { Self::Lowercase } else { Self::None }
     }
 
+    pub fn vocabulary(self) -> Vocabulary {
+        Vocabulary::new(self == Self::Stem)
+    }
+
     pub fn describe_case(self) -> &'static str {
         if self == Self::Lowercase { "Letter case is ignored." } else { "Letter case matters." }
     }
 }
 
-/// Tokenizes texts over one vocabulary. A prediction is read by a copy of the gold's reader.
-#[derive(Clone)]
+/// Tokenizes texts, and keeps its buffer from one to the next.
 pub struct TextReader {
     folding: Folding,
-    vocabulary: Vocabulary,
-    stems: Stems,
     spaced: Vec<u8>,
 }
 
 impl TextReader {
     pub fn new(folding: Folding) -> Self {
-        Self { folding, vocabulary: Vocabulary::default(), stems: Stems::default(), spaced: Vec::new() }
-    }
-
-    /// A number above every token so far.
-    pub fn vocabulary_size(&self) -> usize {
-        self.vocabulary.len()
+        Self { folding, spaced: Vec::new() }
     }
 
     /// Adds `text` to `corpus`, and returns its index there.
-    pub fn read(&mut self, tokenizer: Tokenizer, text: &str, corpus: &mut Corpus) -> usize {
+    pub fn read(
+        &mut self,
+        tokenizer: Tokenizer,
+        text: &str,
+        numbering: &mut impl Numbering,
+        corpus: &mut Corpus,
+    ) -> usize {
         let text = match self.folding {
             Folding::Lowercase => Cow::Owned(text.to_lowercase()),
             Folding::None | Folding::Stem => Cow::Borrowed(text),
@@ -84,44 +84,9 @@ impl TextReader {
                 corpus.end_sentence();
                 line_end = line_ends.next().unwrap_or(usize::MAX);
             }
-            let token = self.vocabulary.token(spaced, word.clone());
-            corpus.push(match self.folding {
-                Folding::Stem => self.stems.of(token, &spaced[word]),
-                Folding::None | Folding::Lowercase => token,
-            });
+            corpus.push(numbering.token(Word { onward: &spaced[word.start..], length: word.len() }));
         });
         corpus.end_text()
-    }
-}
-
-/// The stem of each word of a vocabulary, so that a word is stemmed once.
-#[derive(Clone, Default)]
-struct Stems {
-    by_word: Vec<Token>,
-    vocabulary: Vocabulary,
-}
-
-impl Stems {
-    #[inline]
-    fn of(&mut self, token: Token, word: &[u8]) -> Token {
-        match self.by_word.get(token as usize) {
-            Some(&stem) => stem,
-            None => self.add(word),
-        }
-    }
-
-    /// As in rouge-score, words of up to three letters stay. Porter's rules are for English, so
-    /// words with other letters stay too.
-    #[cold]
-    fn add(&mut self, word: &[u8]) -> Token {
-        let stem = str::from_utf8(word)
-            .ok()
-            .filter(|word| word.len() > 3 && word.is_ascii())
-            .map(|word| PorterStemmer::new(Mode::Nltk).stem(word));
-        let stem = stem.as_ref().map_or(word, String::as_bytes);
-        let token = self.vocabulary.token(stem, 0..stem.len());
-        self.by_word.push(token);
-        token
     }
 }
 
@@ -167,6 +132,7 @@ fn word_bytes(chunk: &[u8; CHUNK]) -> u64 {
     })
 }
 
+#[inline(always)]
 fn push_character(spaced: &mut Vec<u8>, character: char) {
     if character.is_ascii() {
         spaced.push(character as u8);
