@@ -56,6 +56,7 @@ def preset(name: str, data: str, extension: str, peers: Mapping[str, Sequence[st
 
 TASKS = [
     rouge("rouge-1-2-L", ["rougeL", "rouge1", "rouge2"], "false"),
+    rouge("rouge-all", ["rougeLsum", "rougeL", "rouge1", "rouge2"], "false"),
     rouge("rouge-all-stemmed", ["rougeLsum", "rougeL", "rouge1", "rouge2"], "true"),
     preset(
         "bleu", "translations", "jsonl", {"bleuscore": ["bleuscore_bleu"], "sacrebleu": ["sacrebleu", "bleu"]}
@@ -98,7 +99,7 @@ def run(task: Task, scales: Sequence[int], folder: Path) -> None:
                 continue
             theirs = Timing(**json.loads(call(files, command)))
             if not abs(theirs.value - ours.value) <= TOLERANCE:
-                print(f"{task.name}: {peer} gives {theirs.value}, and Tallyard {ours.value}")
+                sys.exit(f"{task.name}: {peer} gives {theirs.value}, and Tallyard {ours.value}")
             seconds_per_scale.setdefault(peer, theirs.whole / scale)
             print_row("", "", peer, *figures(theirs), f"{theirs.whole / ours.whole:.1f}x")
 
@@ -108,7 +109,8 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=[task.name for task in TASKS], help="the tasks to run")
     parser.add_argument("--scales", nargs="+", type=int, default=[1, 100], help="multiples of the usual size")
     arguments = parser.parse_args()
-    subprocess.run(["cargo", "build", "--quiet", "--release", "--target-dir", "target"], cwd=HERE, check=True)
+    build = ["cargo", "build", "--quiet", "--release", "--manifest-path=Cargo.toml", "--target-dir=target"]
+    subprocess.run(build, cwd=HERE, check=True)
     print_row("Task", "Size", "Tool", "Whole, ms", "Inner, ms", "Memory, MB", "Our speed-up")
     print_row("---", "---", "---", "--:", "--:", "--:", "--:")
     with tempfile.TemporaryDirectory() as folder:

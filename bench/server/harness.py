@@ -42,7 +42,9 @@ class Client:
         self.connection = http.client.HTTPConnection(address.removeprefix("http://"), timeout=120)
         self.headers = {"Authorization": f"Bearer {token}"} if token else {}
 
-    def send(self, method: str, path: str, body: bytes | None = None, kind: str = "application/json") -> bytes:
+    def send(
+        self, method: str, path: str, body: bytes | None = None, kind: str = "application/json"
+    ) -> bytes:
         self.connection.request(method, path, body, {"Content-Type": kind, **self.headers})
         response = self.connection.getresponse()
         content = response.read()
@@ -112,5 +114,8 @@ class Server:
 
 @contextlib.contextmanager
 def fresh_server(binary: Path, postgres: str | None) -> Iterator[Server]:
-    with tempfile.TemporaryDirectory() as folder, Installation(binary, Path(folder), postgres).serving() as server:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Installation(binary, Path(folder), postgres).serving() as server,
+    ):
         yield server

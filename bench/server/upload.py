@@ -43,7 +43,9 @@ def main() -> None:
             theirs.append(seconds(python_scorer))
 
     median, stand_in = statistics.median(ours), statistics.median(theirs)
-    print(f"request to three scores: median {median * 1000:.1f} ms, worst {max(ours) * 1000:.1f} ms of {len(ours)}")
+    print(
+        f"request to three scores: median {median * 1000:.1f} ms, worst {max(ours) * 1000:.1f} ms of {len(ours)}"
+    )
     print(f"import sklearn.metrics:  median {stand_in * 1000:.0f} ms of {len(theirs)}")
     print(f"ratio: 1/{stand_in / median:.0f}")
 

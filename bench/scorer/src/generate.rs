@@ -95,7 +95,8 @@ impl Generator {
         Ok(())
     }
 
-    /// Gold and predicted entities among `length` words, as start, end and type.
+    /// Gold and predicted entities among `length` words, as start, end and type. No two touch, since rusev
+    /// misplaces an entity that starts where another ends.
     fn entities(&mut self, length: usize) -> [Vec<(usize, usize, &'static str)>; 2] {
         let [mut gold, mut predicted] = [Vec::new(), Vec::new()];
         let mut start = self.random.usize(..8);
@@ -106,7 +107,7 @@ impl Generator {
                 let label = self.noisy(label, 0.1, ENTITY_TYPES.len());
                 predicted.push((start, end + usize::from(self.random.u8(..10) == 0), ENTITY_TYPES[label]));
             }
-            start = end + self.random.usize(1..12);
+            start = end + self.random.usize(2..12);
         }
         [gold, predicted]
     }

@@ -37,11 +37,11 @@ pub fn rougers(variants: &[&str], stem: bool, gold: &[u8], prediction: &[u8]) ->
     Ok(Outcome { value: sum / pairs.len() as f64, inner: started.elapsed() })
 }
 
+/// One sequence with `O` between sentences: given several, rusev merges entities that have the same
+/// position in different sentences.
 fn tags(bytes: &[u8]) -> Result<Vec<Vec<&str>>> {
-    let sentences = str::from_utf8(bytes)?.split_terminator("\n\n");
-    Ok(sentences
-        .map(|sentence| sentence.lines().filter_map(|line| line.rsplit(' ').next()).collect())
-        .collect())
+    let tag = |line| str::rsplit_once(line, ' ').map_or("O", |(_, tag)| tag);
+    Ok(vec![str::from_utf8(bytes)?.lines().map(tag).collect()])
 }
 
 /// Micro F1, from a report with each type's scores.

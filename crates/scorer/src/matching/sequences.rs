@@ -36,7 +36,7 @@ pub struct Comparer {
     block: Block,
     words: Vec<u64>,
     matched: Vec<bool>,
-    matched_in_any: Vec<bool>,
+    matched_earlier: Vec<bool>,
     carries: Vec<u64>,
     cursors: Vec<usize>,
     united: Vec<Token>,
@@ -91,23 +91,27 @@ impl Comparer {
         if prediction.is_empty() {
             return;
         }
-        let flags = shared.len() * prediction.len();
-        self.matched_in_any.clear();
-        self.matched_in_any.resize(flags, false);
-        for reference in references {
-            // Each reference marks the first occurrences of an n-gram, so the union is the maximum.
-            self.matched.clear();
-            self.matched.resize(flags, false);
+        self.matched.clear();
+        self.matched.resize(shared.len() * prediction.len(), false);
+        for (index, reference) in references.into_iter().enumerate() {
+            if index > 0 {
+                self.matched_earlier.clone_from(&self.matched);
+                self.matched.fill(false);
+            }
             if reference.len() <= LONGEST_BLOCKWISE_REFERENCE {
                 self.mark_by_blocks(reference, prediction, shared.len());
             } else {
                 self.mark_by_hashing(reference, prediction);
             }
-            for (in_any, &here) in self.matched_in_any.iter_mut().zip(&self.matched) {
-                *in_any |= here;
+            if index > 0 {
+                // Each reference marks the first occurrences of an n-gram, so the union is the maximum.
+                self.matched
+                    .iter_mut()
+                    .zip(&self.matched_earlier)
+                    .for_each(|(matched, earlier)| *matched |= earlier);
             }
         }
-        for (count, flags) in shared.iter_mut().zip(self.matched_in_any.chunks(prediction.len())) {
+        for (count, flags) in shared.iter_mut().zip(self.matched.chunks(prediction.len())) {
             *count = flags.iter().map(|&flag| u32::from(flag)).sum::<u32>() as usize;
         }
     }

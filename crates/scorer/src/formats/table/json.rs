@@ -30,19 +30,33 @@ pub(crate) fn each_json_value(
     let mut line_of = |rest: &str| lines.line_at(text.len() - rest.len());
     let list = text.trim_start().strip_prefix('[');
     let mut rest = list.unwrap_or(text).trim_start();
+    // One parser serves until a comma comes between values, and so keeps its buffer for escaped strings.
+    let parser = |start| {
+        let window = str::split_at(start, str::floor_char_boundary(start, LONGEST_OBJECT)).0;
+        (start, serde_json::Deserializer::from_str(window).into_iter::<Json<'_>>())
+    };
+    let (mut start, mut values) = parser(rest);
     while !(rest.is_empty() || (list.is_some() && rest.starts_with(']'))) {
         let line = line_of(rest);
-        let window = &rest[..rest.floor_char_boundary(LONGEST_OBJECT)];
-        let mut values = serde_json::Deserializer::from_str(window).into_iter::<Json<'_>>();
-        let value = values.next().unwrap_or(Ok(Json::Null)).map_err(|error| {
-            if error.is_eof() && window.len() < rest.len() {
+        let mut value = values.next();
+        if start.len() > rest.len() && !matches!(value, Some(Ok(_))) {
+            // The window may have ended inside this value, so it gets one of its own.
+            (start, values) = parser(rest);
+            value = values.next();
+        }
+        let value = value.unwrap_or(Ok(Json::Null)).map_err(|error| {
+            if error.is_eof() && rest.len() > LONGEST_OBJECT {
                 return Problem::at(file, line, format!("a row may be at most {} MiB", LONGEST_OBJECT >> 20));
             }
             syntax_problem(file, line, &error)
         })?;
         each(line, &value);
-        rest = rest[values.byte_offset()..].trim_start();
-        rest = rest.strip_prefix(',').unwrap_or(rest).trim_start();
+        rest = start[values.byte_offset()..].trim_ascii_start();
+        if !rest.starts_with('{') {
+            rest = rest.trim_start();
+            rest = rest.strip_prefix(',').unwrap_or(rest).trim_start();
+            (start, values) = parser(rest);
+        }
     }
     match rest.strip_prefix(']').map(str::trim_start) {
         None if list.is_some() => {
@@ -83,7 +97,7 @@ impl Json<'_> {
     }
 }
 
-/// The error's own position counts from the start of the object, which is at `line`.
+/// The error's own position counts from where its parser started, so the object's `line` is given instead.
 fn syntax_problem(file: &str, line: usize, error: &serde_json::Error) -> Problem {
     let message = error.to_string();
     let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);

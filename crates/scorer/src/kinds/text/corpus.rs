@@ -12,9 +12,14 @@ pub struct Corpus {
 }
 
 impl Corpus {
+    /// With room for the words that so much text usually has.
+    pub fn for_bytes(bytes: usize) -> Self {
+        Self { tokens: Vec::with_capacity(bytes / 5), ..Self::default() }
+    }
+
     #[inline]
-    pub fn push(&mut self, token: Token) {
-        self.tokens.push(token);
+    pub fn extend(&mut self, tokens: impl Iterator<Item = Token>) {
+        self.tokens.extend(tokens);
     }
 
     /// Closes a sentence of the open text, unless it has no tokens.

@@ -14,6 +14,9 @@ use crate::statistics::{ColumnId, StatisticsBuilder};
 use crate::worksheet::Worksheet;
 use crate::{Columns, Files, Formula, Measure, Problem, Problems, Report, SettingsError, Statistics, Unit};
 
+/// Far above any document, and low enough for positions to fit in 32 bits.
+const MOST_BYTES: usize = 10_000_000;
+
 /// A way to compare a predicted text with its references.
 pub(crate) trait Metric: Sized + Send + Sync + 'static {
     /// The most tokens of one text, for a metric whose time grows faster than the text.
@@ -85,8 +88,10 @@ pub(crate) struct Tokenized {
 }
 
 impl Tokenized {
-    fn new(metric: &impl Metric) -> Self {
-        let views = metric.tokenizers().into_iter().map(|tokenizer| (tokenizer, Corpus::default())).collect();
+    fn new(metric: &impl Metric, files: &Files) -> Self {
+        let bytes = files.iter().map(|(_, bytes)| bytes.len()).sum();
+        let views =
+            metric.tokenizers().into_iter().map(|tokenizer| (tokenizer, Corpus::for_bytes(bytes))).collect();
         Self { reader: TextReader::new(metric.folding()), views, count: 0 }
     }
 
@@ -96,6 +101,9 @@ impl Tokenized {
         numbering: &mut impl Numbering,
         most_tokens: usize,
     ) -> Result<usize, String> {
+        if text.len() > MOST_BYTES {
+            return Err(format!("this text has {} bytes, and the limit is {MOST_BYTES}", text.len()));
+        }
         self.count += 1;
         let mut longest = 0;
         for (tokenizer, corpus) in &mut self.views {
@@ -197,7 +205,8 @@ impl<M: Metric> Kind for Texts<M> {
     }
 
     fn load_gold(&self, files: &Files) -> Result<References, Problems> {
-        let (mut texts, mut vocabulary) = (Tokenized::new(&self.metric), self.metric.folding().vocabulary());
+        let (mut texts, mut vocabulary) =
+            (Tokenized::new(&self.metric, files), self.metric.folding().vocabulary());
         let mut all_empty = true;
         let (items, by_item) = self.table.load_gold(files, |cell| {
             let first = texts.count;
@@ -222,7 +231,7 @@ impl<M: Metric> Kind for Texts<M> {
     }
 
     fn read_prediction(&self, gold: &References, files: &Files, findings: &mut Findings) -> Self::Prediction {
-        let (mut texts, mut lookup) = (Tokenized::new(&self.metric), gold.vocabulary.lookup());
+        let (mut texts, mut lookup) = (Tokenized::new(&self.metric, files), gold.vocabulary.lookup());
         let (mut empty, mut unsuited) = (0, None);
         let by_item = self.table.align(&gold.items, files, findings, |cell| {
             let text = cell.text()?;

@@ -129,9 +129,7 @@ pub struct Lookup<'a> {
 }
 
 impl Lookup<'_> {
-    #[cold]
-    fn by_stem(&mut self, word: Word<'_>) -> Token {
-        let Some(stems) = &self.vocabulary.stems else { return UNKNOWN };
+    fn by_stem(&mut self, word: Word<'_>, stems: &HashMap<Vec<u8>, Token>) -> Token {
         let known = self.stemmed.get(word);
         known
             .unwrap_or_else(|| self.stemmed.insert(word, stems.get(&word.stem()).copied().unwrap_or(UNKNOWN)))
@@ -152,6 +150,7 @@ impl Numbering for Vocabulary {
 impl Numbering for Lookup<'_> {
     #[inline(always)]
     fn token(&mut self, word: Word<'_>) -> Token {
-        self.vocabulary.words.get(word).unwrap_or_else(|| self.by_stem(word))
+        let Vocabulary { words, stems, .. } = self.vocabulary;
+        words.get(word).unwrap_or_else(|| stems.as_ref().map_or(UNKNOWN, |stems| self.by_stem(word, stems)))
     }
 }

@@ -5,7 +5,6 @@ mod summary;
 mod translation;
 
 use std::borrow::Cow;
-use std::ops::Range;
 
 use super::corpus::Corpus;
 use super::vocabulary::{Numbering, Vocabulary, Word};
@@ -43,15 +42,16 @@ impl Folding {
     }
 }
 
-/// Tokenizes texts, and keeps its buffer from one to the next.
+/// Tokenizes texts, and keeps its buffers from one to the next.
 pub struct TextReader {
     folding: Folding,
     spaced: Vec<u8>,
+    edges: Vec<u32>,
 }
 
 impl TextReader {
     pub fn new(folding: Folding) -> Self {
-        Self { folding, spaced: Vec::new() }
+        Self { folding, spaced: Vec::new(), edges: Vec::new() }
     }
 
     /// Adds `text` to `corpus`, and returns its index there.
@@ -77,44 +77,38 @@ impl TextReader {
         spaced.resize(scanned + size_of::<u128>(), b' ');
 
         let spaced = spaced.as_slice();
-        let mut line_ends = memchr::memchr_iter(b'\n', spaced);
-        let mut line_end = line_ends.next().unwrap_or(usize::MAX);
-        for_each_word(&spaced[..scanned], |word| {
-            while word.start > line_end {
-                corpus.end_sentence();
-                line_end = line_ends.next().unwrap_or(usize::MAX);
-            }
-            corpus.push(numbering.token(Word { onward: &spaced[word.start..], length: word.len() }));
-        });
+        let mut words = find_words(&spaced[..scanned], &mut self.edges);
+        for line_end in memchr::memchr_iter(b'\n', spaced).chain([scanned]) {
+            let sentence;
+            (sentence, words) =
+                words.split_at(words.partition_point(|&[start, _]| (start as usize) < line_end));
+            corpus.extend(sentence.iter().map(|&[start, end]| {
+                numbering.token(Word { onward: &spaced[start as usize..], length: (end - start) as usize })
+            }));
+            corpus.end_sentence();
+        }
         corpus.end_text()
     }
 }
 
 const CHUNK: usize = u64::BITS as usize;
 
-/// Visits the words of a text that fills whole chunks and ends in a space. Word edges come from
+/// The start and end of each word, in a text that fills whole chunks and ends in a space. They come from
 /// bit masks, because a branch on each byte is mispredicted at every edge.
-#[inline]
-fn for_each_word(spaced: &[u8], mut visit: impl FnMut(Range<usize>)) {
-    let mut open_word = None;
-    for (index, chunk) in spaced.as_chunks::<CHUNK>().0.iter().enumerate() {
-        let position = |bits: u64| index * CHUNK + bits.trailing_zeros() as usize;
+fn find_words<'a>(spaced: &[u8], edges: &'a mut Vec<u32>) -> &'a [[u32; 2]] {
+    edges.clear();
+    let mut open_word = 0;
+    for (chunk, offset) in spaced.as_chunks::<CHUNK>().0.iter().zip((0..).step_by(CHUNK)) {
         let inside = word_bytes(chunk);
-        let after_inside = inside << 1 | u64::from(open_word.is_some());
-        let (mut starts, mut ends) = (inside & !after_inside, after_inside & !inside);
-        while ends != 0 {
-            let start = open_word.take().unwrap_or_else(|| {
-                let start = position(starts);
-                starts &= starts - 1;
-                start
-            });
-            visit(start..position(ends));
-            ends &= ends - 1;
-        }
-        if starts != 0 {
-            open_word = Some(position(starts));
-        }
+        let mut changes = inside ^ (inside << 1 | open_word);
+        open_word = inside >> (CHUNK - 1);
+        edges.extend((0..changes.count_ones()).map(|_| {
+            let edge = offset + changes.trailing_zeros();
+            changes &= changes - 1;
+            edge
+        }));
     }
+    edges.as_chunks().0
 }
 
 /// One bit for each byte, set unless it is a space or a line feed.

@@ -28,8 +28,11 @@ impl RougeTokenizer {
     pub(super) fn space(self, text: &str, spaced: &mut Vec<u8>) {
         match self {
             _ if text.is_ascii() => space_ascii(text, spaced),
-            // The Kelvin sign and the dotted capital I have ASCII letters in their lower case.
-            Self::Ascii => space_ascii(&text.to_lowercase(), spaced),
+            // The dotted capital I and the Kelvin sign have ASCII letters in their lower case.
+            Self::Ascii if text.contains('İ') || text.contains('\u{212a}') => {
+                space_ascii(&text.to_lowercase(), spaced)
+            }
+            Self::Ascii => space_ascii(text, spaced),
             Self::Unicode => space_unicode(text, spaced),
         }
     }
