@@ -221,3 +221,16 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn long_files_and_long_lines_are_scored_whole() {
+    let padded = |id| json!({"id": id, "text": "a b", "note": "x".repeat(3 << 20)}).to_string() + "\n";
+    let rows = files(&[("texts.jsonl", &(0..7).map(padded).collect::<String>())]);
+    assert_score(&report(&scorer("preset = 'rouge'"), &rows, &rows), "rouge2", 1.0);
+    let line = "a b c d ".repeat(1_000);
+    assert_score(
+        &score("preset = 'rouge'", json!(format!("{line}\nx")), &format!("x\n{line}")),
+        "rougeLsum",
+        1.0,
+    );
+}
