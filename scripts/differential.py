@@ -152,7 +152,7 @@ def chunks(random: Random) -> Iterator[Case]:
         predicted = [[tag if random.random() < 0.8 else random.choice(tags) for tag in row] for row in gold]
         strict = {"mode": "strict", "scheme": getattr(seqeval_schemes, scheme)}
         modes: list[tuple[dict[str, object], dict[str, object]]] = [
-            ({"strict": True, "scheme": scheme.lower()}, strict)
+            ({"strict": True, "scheme": scheme}, strict)
         ]
         # seqeval's default mode does not know L and U.
         if scheme != "BILOU":
