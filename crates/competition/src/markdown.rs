@@ -43,6 +43,16 @@ pub(crate) fn admit(markdown: &str) -> Result<(), String> {
     Ok(())
 }
 
+/// Like [`render`], but what looks like HTML is shown as it was typed.
+pub fn render_without_html(markdown: &str) -> String {
+    to_html(parse(markdown).map(|event| match event {
+        Event::Html(text) | Event::InlineHtml(text) => Event::Text(text),
+        Event::Start(Tag::HtmlBlock) => Event::Start(Tag::Paragraph),
+        Event::End(TagEnd::HtmlBlock) => Event::End(TagEnd::Paragraph),
+        _ => event,
+    }))
+}
+
 /// The text of an opening `# Heading`, if there is one, and the rest as HTML.
 pub(crate) fn render_titled(markdown: &str) -> (Option<String>, String) {
     let mut events = parse(markdown).peekable();

@@ -40,6 +40,15 @@ pub struct Limits {
     /// How long a job stays with a worker that has stopped answering.
     pub job_lease: Duration,
     pub job_attempts: i64,
+    /// How long a job may wait before the dashboard raises an alert.
+    pub queue_alert: Duration,
+    /// How many teams one decision may cover.
+    pub teams_per_decision: usize,
+    pub announcement_characters: usize,
+    /// How many of the latest validation errors the dashboard groups.
+    pub refusals_grouped: i64,
+    /// How many uploads an export holds in memory at once, without their files.
+    pub export_batch: i64,
 }
 
 impl Default for Limits {
@@ -61,6 +70,11 @@ impl Default for Limits {
             longest_wait: MINUTE,
             job_lease: Duration::from_secs(6),
             job_attempts: 12,
+            queue_alert: 5 * MINUTE,
+            teams_per_decision: 2000,
+            announcement_characters: 20_000,
+            refusals_grouped: 2000,
+            export_batch: 250,
         }
     }
 }

@@ -63,6 +63,26 @@ pub fn spreadsheet_cell(text: &str) -> Cow<'_, str> {
     }
 }
 
+/// A message with every number and every quotation emptied, so that like messages become equal.
+pub fn without_particulars(message: &str) -> String {
+    let mut pattern = String::new();
+    let mut is_quoted = false;
+    let mut characters = message.chars().peekable();
+    while let Some(character) = characters.next() {
+        if is_quoted {
+            // Quotation marks inside a quotation are not escaped, so only one that ends a word closes it.
+            is_quoted = character != '"' || characters.peek().is_some_and(|next| !" ,;:.?)".contains(*next));
+        } else if character.is_ascii_digit() {
+            while characters.next_if(|next| next.is_ascii_digit() || ".,".contains(*next)).is_some() {}
+            pattern.push('0');
+        } else if character != '-' {
+            is_quoted = character == '"';
+            pattern.push(character);
+        }
+    }
+    pattern
+}
+
 /// "1 entry", "2 entries".
 pub fn counted<N: std::fmt::Display + PartialEq + From<u8>>(number: N, one: &str, many: &str) -> String {
     format!("{number} {}", if number == N::from(1) { one } else { many })

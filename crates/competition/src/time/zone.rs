@@ -51,6 +51,11 @@ impl Zone {
         &self.time_zone
     }
 
+    /// Reads a deadline as `competition.toml` reads `closes`: a bare date is the end of that day.
+    pub fn parse_deadline(&self, text: &str) -> Result<Timestamp, String> {
+        super::parse_time(text, self, super::DayEdge::End)
+    }
+
     /// A time with its zone, such as `2020-03-02 00:00 AoE`. Seconds are shown where there are any,
     /// and the offset in the hour that a change of clocks repeats, so `competition.toml` reads it back.
     pub fn format(&self, time: Timestamp) -> String {

@@ -74,6 +74,19 @@ impl FromRequestParts<App> for Visit {
     }
 }
 
+/// A visit by one of the competition's organizers. Anyone else is refused before the request is read.
+pub struct Managing(pub Visit);
+
+impl FromRequestParts<App> for Managing {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
+        let visit = Visit::from_request_parts(parts, app).await?;
+        visit.organizer()?;
+        Ok(Self(visit))
+    }
+}
+
 /// For routes with a `{submission}`.
 impl FromRequestParts<App> for Opened {
     type Rejection = Error;

@@ -1,11 +1,13 @@
 //! Use cases. Pages, the API and the command line all come in through these.
 
 pub mod accounts;
+pub mod announcements;
 pub mod bundles;
 pub mod catalog;
 pub mod downloads;
 pub mod entries;
 pub mod leaderboards;
+pub mod manage;
 pub mod passwords;
 pub mod publishing;
 pub mod quota;

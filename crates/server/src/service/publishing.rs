@@ -255,6 +255,10 @@ async fn go_live(
             return Err(stale());
         }
         let records = rounds::of_competition(&mut tx, competition.id, None).await?;
+        // A deadline that was granted meanwhile has not been checked against this revision.
+        if extensions(&records) != extensions(&organizer.visit.records) {
+            return Err(stale());
+        }
         ensure_no_orphans(bundle, &records)?;
         let rescored = queue_rescore(&mut tx, organizer.visit, number, bundle, &records).await?;
         if !rescored.is_empty() && (!options.rescore || may_wait) {

@@ -234,7 +234,7 @@ async fn describe(
     Ok(views)
 }
 
-async fn entries_in_round(
+pub(super) async fn entries_in_round(
     visit: &Visit,
     view: &RoundView<'_>,
     range: (SubmissionId, SubmissionId),

@@ -81,6 +81,9 @@ pub async fn join(visit: &Visit, form: &Joining) -> Result<TeamDetails> {
     check_mail_domain(visit.definition(), user)?;
     let mut tx = visit.app.db.begin().await?;
     let team = teams::lock(&mut tx, team.id).await?;
+    if team.status == TeamStatus::Merged {
+        return Err(Error::conflict("team_merged", "This team has just been merged into another."));
+    }
     let size = teams::member_names(&mut tx, team.id).await?.len();
     if let Some(most) = visit.definition().max_team_size.filter(|&most| size >= most as usize) {
         return Err(Error::conflict(

@@ -146,6 +146,16 @@ impl Visit {
         Ok(self.phase(phase)?.rounds.iter().filter_map(|round| self.view(round)).collect())
     }
 
+    /// One subtask's round or, without a subtask, all of the phase's, in the order in which they are locked.
+    pub fn rounds_named(&self, phase: &str, subtask: Option<&str>) -> Result<Vec<RoundView<'_>>> {
+        let mut views = match subtask {
+            Some(subtask) => vec![self.round(phase, subtask)?],
+            None => self.rounds_of(phase)?,
+        };
+        views.sort_by_key(|view| view.record.id);
+        Ok(views)
+    }
+
     pub fn round(&self, phase: &str, subtask: &str) -> Result<RoundView<'_>> {
         let rounds = self.rounds_of(phase)?;
         let found = rounds.iter().find(|view| view.subtask.id == subtask).copied();
@@ -218,6 +228,7 @@ pub(super) fn ensure_admitted(team: &Team) -> Result<()> {
         TeamStatus::Active | TeamStatus::Baseline => return Ok(()),
         TeamStatus::Pending => ("team_pending", "is waiting for an organizer's approval"),
         TeamStatus::Rejected => ("team_rejected", "was not admitted"),
+        TeamStatus::Merged => ("team_merged", "has been merged into another"),
         TeamStatus::Disqualified => ("team_disqualified", "has been disqualified"),
     };
     Err(Error::forbidden(code, format!("Your team {state}.")))

@@ -136,6 +136,11 @@ pub(super) fn query(sql: &'static str) -> Query {
     Query { sql, arguments: Ok(Default::default()) }
 }
 
+/// A pattern for `LIKE ... ESCAPE '\'` that finds `text` anywhere, taking its `%` and `_` literally.
+pub(super) fn containing(text: &str) -> String {
+    format!("%{}%", text.replace('\\', r"\\").replace('%', r"\%").replace('_', r"\_"))
+}
+
 enum Rows {
     Sqlite(Vec<SqliteRow>),
     Postgres(Vec<PgRow>),

@@ -38,6 +38,7 @@ pub struct Part {
 /// A charge that counts against a team's quota.
 #[derive(Clone, Debug, serde::Serialize, sqlx::FromRow, utoipa::ToSchema)]
 pub struct Charge {
+    pub entry: EntryId,
     pub submission_id: SubmissionId,
     pub received_at: Time,
     /// A member brought it from another team.
@@ -98,6 +99,19 @@ pub async fn of_submission(conn: &mut Conn, submission: SubmissionId) -> Result<
     Ok(rows.into_iter().map(|row| (row.entry, row.subtask)).collect())
 }
 
+pub async fn by_id(conn: &mut Conn, id: EntryId) -> Result<Option<Entry>> {
+    query("SELECT * FROM entries WHERE id = $1").bind(id).optional(conn).await
+}
+
+/// False if the entry has been refunded before.
+pub async fn refund(tx: &mut Tx, entry: EntryId, now: Time) -> Result<bool> {
+    query("UPDATE entries SET refunded_at = $2 WHERE id = $1 AND refunded_at IS NULL RETURNING id")
+        .bind(entry)
+        .bind(now)
+        .any(tx)
+        .await
+}
+
 /// The team's latest entry that has neither failed nor been withdrawn.
 pub async fn latest(conn: &mut Conn, scoring: Scoring<'_>, team: TeamId) -> Result<Option<Entry>> {
     query(
@@ -115,7 +129,7 @@ pub async fn latest(conn: &mut Conn, scoring: Scoring<'_>, team: TeamId) -> Resu
 /// The union of the team's own charges and its members', less those that failed or were refunded.
 pub async fn charges(conn: &mut Conn, scoring: Scoring<'_>, team: TeamId) -> Result<Vec<Charge>> {
     query(
-        "SELECT submission_id, received_at, e.team_id <> $3 AS inherited
+        "SELECT e.id AS entry, submission_id, received_at, e.team_id <> $3 AS inherited
          FROM (SELECT id FROM entries WHERE round_id = $1 AND team_id = $3
                UNION
                SELECT entry_id FROM members JOIN charges USING (user_id) WHERE team_id = $3 AND left_at IS NULL

@@ -1,7 +1,7 @@
 //! Extra slots and later deadlines for single teams.
 
-use super::db::{Conn, query};
-use super::ids::{RoundId, TeamId};
+use super::db::{Conn, Tx, query};
+use super::ids::{CompetitionId, RoundId, TeamId};
 use crate::clock::Time;
 use crate::error::Result;
 
@@ -12,4 +12,33 @@ pub async fn slots(conn: &mut Conn, round: RoundId, team: TeamId) -> Result<Vec<
         .bind(team)
         .all(conn)
         .await
+}
+
+pub async fn insert(
+    tx: &mut Tx,
+    round: RoundId,
+    team: TeamId,
+    slots: u32,
+    closes: Option<Time>,
+    now: Time,
+) -> Result<()> {
+    query("INSERT INTO grants (round_id, team_id, slots, closes_at, created_at) VALUES ($1, $2, $3, $4, $5)")
+        .bind(round)
+        .bind(team)
+        .bind(i64::from(slots))
+        .bind(closes)
+        .bind(now)
+        .run(tx)
+        .await
+}
+
+/// Each team's latest deadline in each round where it was granted one.
+pub async fn deadlines(conn: &mut Conn, competition: CompetitionId) -> Result<Vec<(RoundId, TeamId, Time)>> {
+    query(
+        "SELECT round_id, team_id, max(closes_at) FROM rounds JOIN grants ON round_id = rounds.id
+         WHERE competition_id = $1 AND closes_at IS NOT NULL GROUP BY round_id, team_id",
+    )
+    .bind(competition)
+    .all(conn)
+    .await
 }

@@ -16,4 +16,4 @@ macro_rules! ids {
     )*};
 }
 
-ids!(UserId, CredentialId, CompetitionId, RoundId, TeamId, SubmissionId, EntryId, JobId);
+ids!(UserId, CredentialId, CompetitionId, RoundId, TeamId, SubmissionId, EntryId, JobId, AnnouncementId);

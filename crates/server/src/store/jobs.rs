@@ -128,3 +128,25 @@ pub async fn position(conn: &mut Conn, submission: SubmissionId) -> Result<Optio
     .value(conn)
     .await
 }
+
+/// One competition's jobs.
+#[derive(Clone, Debug, serde::Serialize, sqlx::FromRow, utoipa::ToSchema)]
+pub struct Backlog {
+    /// New uploads that wait, or are being scored.
+    pub uploads: i64,
+    /// Earlier uploads that wait for a re-score.
+    pub rescores: i64,
+    /// When the oldest job was queued.
+    pub oldest: Option<Time>,
+}
+
+pub async fn backlog(conn: &mut Conn, competition: CompetitionId) -> Result<Backlog> {
+    query(
+        "SELECT count(*) FILTER (WHERE NOT is_rescore) AS uploads, count(*) FILTER (WHERE is_rescore) AS rescores,
+             min(created_at) AS oldest
+         FROM jobs WHERE competition_id = $1",
+    )
+    .bind(competition)
+    .one(conn)
+    .await
+}

@@ -3,11 +3,14 @@
 //! Functions that read take a [`db::Conn`]; those that write or lock take a [`db::Tx`].
 //! Locks are taken in one order: competition, team, rounds by id.
 
+pub mod activity;
+pub mod announcements;
 pub mod audit;
 pub mod blobs;
 pub mod competitions;
 pub mod credentials;
 pub mod db;
+pub mod digests;
 pub mod entries;
 pub mod events;
 pub mod grants;
@@ -15,9 +18,12 @@ pub mod ids;
 pub mod invitations;
 pub mod jobs;
 pub mod json;
+pub mod merges;
 mod migrate;
+pub mod organizers;
 pub mod refusals;
 pub mod results;
+pub mod roster;
 pub mod rounds;
 pub mod submissions;
 pub mod teams;

@@ -69,6 +69,19 @@ pub async fn touch(tx: &mut Tx, round: RoundId, team: TeamId) -> Result<()> {
     .await
 }
 
+/// The rounds in which a team has any entry, by id.
+pub async fn entered_by(conn: &mut Conn, competition: CompetitionId, team: TeamId) -> Result<Vec<RoundId>> {
+    query(
+        "SELECT id FROM rounds
+         WHERE competition_id = $1 AND EXISTS (SELECT 1 FROM entries WHERE round_id = rounds.id AND team_id = $2)
+         ORDER BY id",
+    )
+    .bind(competition)
+    .bind(team)
+    .column(conn)
+    .await
+}
+
 pub async fn teams_changed_since(conn: &mut Conn, round: RoundId, version: i64) -> Result<Vec<TeamId>> {
     query("SELECT team_id FROM round_changes WHERE round_id = $1 AND version > $2")
         .bind(round)

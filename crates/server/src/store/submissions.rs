@@ -18,6 +18,8 @@ pub struct Submission {
     pub competition: String,
     pub phase: String,
     pub team_id: TeamId,
+    /// The team that sent it, if a merge has since moved it.
+    pub first_team_id: Option<TeamId>,
     pub team: String,
     pub is_baseline: bool,
     pub sender: String,

@@ -20,6 +20,8 @@ pub enum TeamStatus {
     Disqualified,
     /// An organizer's reference system: no members, no quota, no rank.
     Baseline,
+    /// Its members and entries now belong to another team.
+    Merged,
 }
 
 #[derive(Clone, Debug, sqlx::FromRow)]
@@ -50,6 +52,14 @@ pub async fn insert(
     .bind(now)
     .optional(tx)
     .await
+}
+
+pub async fn by_id(conn: &mut Conn, competition: CompetitionId, id: TeamId) -> Result<Option<Team>> {
+    query("SELECT * FROM teams WHERE competition_id = $1 AND id = $2")
+        .bind(competition)
+        .bind(id)
+        .optional(conn)
+        .await
 }
 
 pub async fn named(conn: &mut Conn, competition: CompetitionId, name: &Name) -> Result<Option<Team>> {
@@ -98,6 +108,10 @@ pub async fn lock_owner(tx: &mut Tx, submission: SubmissionId) -> Result<TeamId>
         }
         locked = Some(lock(tx, owner).await?.id);
     }
+}
+
+pub async fn set_status(tx: &mut Tx, team: TeamId, status: TeamStatus) -> Result<()> {
+    query("UPDATE teams SET status = $2 WHERE id = $1").bind(team).bind(status).run(tx).await
 }
 
 pub async fn renew_invite_code(tx: &mut Tx, team: TeamId) -> Result<()> {

@@ -17,7 +17,7 @@ use crate::store::events::Event;
 use crate::store::jobs::{self, Job};
 use crate::store::results::{self, Outcome};
 use crate::store::submissions::{self, Submission};
-use crate::store::{rounds, teams};
+use crate::store::{digests, rounds, teams};
 
 const OUR_FAULT: &str =
     "The server could not score this entry. That is not your files' fault, and it was not charged.";
@@ -60,6 +60,7 @@ pub async fn score(app: &App, job: &Job) -> Result<()> {
     for (Unscored { entry, key, .. }, outcome) in unscored.iter().zip(&outcomes) {
         results::insert(&mut tx, entry.id, key, outcome, app.now()).await?;
         rounds::touch(&mut tx, entry.round_id, team).await?;
+        digests::note(&mut tx, entry.id).await?;
     }
     app.events.commit_with(tx, Event::Scored(team)).await
 }

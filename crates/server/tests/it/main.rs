@@ -2,6 +2,7 @@
 //!
 //! They use SQLite, or PostgreSQL where `TALLYARD_TEST_DATABASE_URL` names one.
 
+mod access;
 mod accounts;
 mod baseline;
 mod browser;
@@ -11,6 +12,7 @@ mod conformance;
 mod demo;
 mod leaderboards;
 mod leaks;
+mod manage;
 mod pages;
 mod process;
 mod publishing;

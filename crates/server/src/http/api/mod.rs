@@ -1,9 +1,11 @@
 //! The JSON API under `/api/v1`, and the OpenAPI document that is made from its handlers.
 
 mod accounts;
+mod announcements;
 mod competitions;
 mod downloads;
 mod leaderboards;
+mod manage;
 mod revisions;
 mod submissions;
 mod teams;
@@ -46,10 +48,12 @@ pub fn document() -> utoipa::openapi::OpenApi {
 fn documented() -> (Routes, utoipa::openapi::OpenApi) {
     let resources = OpenApiRouter::new()
         .merge(accounts::router())
+        .merge(announcements::router())
         .merge(competitions::router())
         .merge(downloads::router())
         .merge(leaderboards::router())
         .merge(revisions::router())
+        .merge(manage::router())
         .merge(submissions::router())
         .merge(teams::router());
     let (routes, document) =

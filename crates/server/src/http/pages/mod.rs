@@ -1,6 +1,7 @@
 //! Pages, rendered on the server. `docs/pages.md` tells how to add one.
 
 mod account;
+mod announcements;
 mod assets;
 mod commands;
 mod data;
@@ -12,6 +13,7 @@ mod home;
 mod leaderboard;
 mod link;
 mod login;
+mod manage;
 mod new;
 mod overview;
 mod pager;
@@ -30,6 +32,7 @@ pub fn routes() -> Routes {
     let pages = [
         // One line for each module, in alphabetical order.
         account::routes(),
+        announcements::routes(),
         assets::routes(),
         data::routes(),
         home::routes(),
@@ -42,6 +45,7 @@ pub fn routes() -> Routes {
         submissions::routes(),
         team::routes(),
         upload::routes(),
+        manage::routes(),
     ];
     pages.into_iter().fold(Routes::default(), Routes::merge)
 }

@@ -13,6 +13,7 @@ use super::link::Link;
 use super::timeline::Timeline;
 use crate::error::{Error, Result};
 use crate::http::routes::Routes;
+use crate::service::announcements::{self, Announcement};
 use crate::service::visit::Visit;
 
 pub fn routes() -> Routes {
@@ -29,6 +30,7 @@ struct OverviewPage<'a> {
     visit: &'a Visit,
     timeline: Timeline,
     next: Option<Milestone>,
+    latest: Option<Announcement>,
     contents: Vec<Link>,
 }
 
@@ -56,6 +58,7 @@ async fn show_overview(frame: Frame, visit: Visit) -> Result<Response> {
         visit: &visit,
         timeline: Timeline::of(visit.definition(), visit.now.timestamp()),
         next: next_milestone(&visit),
+        latest: announcements::latest(&visit).await?,
         contents: contents(&visit, visit.pages().first()),
     })
 }

@@ -61,10 +61,11 @@ impl Admission<'_> {
         }
         let team = match &self.sender {
             Sender::Team(team) => {
-                ensure_admitted(&teams::lock(tx, *team).await?)?;
+                let locked = teams::lock(tx, *team).await?;
                 if teams::of_user(tx, competition.id, user.id).await?.is_none_or(|own| own.id != *team) {
                     return Ok(Decision::Outdated);
                 }
+                ensure_admitted(&locked)?;
                 *team
             }
             Sender::Baseline(name) => self.baseline(tx, name).await?,

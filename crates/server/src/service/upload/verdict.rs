@@ -101,8 +101,10 @@ impl Verdict {
         self.faults.extract_if(.., |(cause, _)| *cause == Cause::Quota).map(|(_, fault)| fault).collect()
     }
 
-    pub fn into_costs(self) -> Result<Vec<Cost>> {
-        let Some(cause) = self.faults.iter().map(|(cause, _)| *cause).min() else {
+    pub fn into_costs(mut self) -> Result<Vec<Cost>> {
+        // The first problem is the one that the organizers' dashboard counts, so it must fit the code.
+        self.faults.sort_by_key(|(cause, _)| *cause);
+        let Some(&(cause, _)) = self.faults.first() else {
             return Ok(self.costs.into_iter().map(|(_, cost)| cost).collect());
         };
         let is_at_fault =
