@@ -11,6 +11,9 @@ use crate::error::Fault;
 use crate::service::catalog::Stage;
 use crate::service::visit::Visit;
 
+/// How many of a scorer's measures, which can be dozens, are shown before a reader asks for all.
+pub const MAIN_MEASURES: usize = 3;
+
 /// A value of type `T`, or something that has one.
 pub trait Gives<T> {
     fn give(&self) -> T;

@@ -9,6 +9,7 @@ use axum::routing::get;
 use tallyard_competition::{Audience, Counts, Phase};
 use tallyard_scorer::Measure;
 
+use super::format::MAIN_MEASURES;
 use super::frame::{self, Frame};
 use super::link::Link;
 use super::pager::Pager;
@@ -86,8 +87,14 @@ async fn show(frame: Frame, visit: &Visit, view: RoundView<'_>, query: &BoardQue
     let (frame, shown) = match leaderboards::page(visit, &phase.id, &view.subtask.id, query).await {
         Ok(board) => {
             let own = own_row(visit, &view, &address(&phase.id, &view.subtask.id)).await?;
-            let columns =
-                view.measures().iter().map(|measure| column(&frame, &view, query, measure)).collect();
+            let columns = view.measures().iter().map(|measure| column(&frame, &view, query, measure));
+            let columns = columns
+                .enumerate()
+                .filter(|(index, column)| {
+                    *index < MAIN_MEASURES || column.order.is_some() || shows_all(&frame)
+                })
+                .map(|(_, column)| column)
+                .collect();
             let limit = query.limit.unwrap_or(DEFAULT_ROWS).clamp(1, MOST_ROWS);
             let pager = Pager::by_offset(&frame, query.offset.unwrap_or(0), limit, board.total);
             (frame, Some(Shown { board, columns, own, pager }))
@@ -107,6 +114,10 @@ async fn own_row(visit: &Visit, view: &RoundView<'_>, board: &str) -> Result<Opt
     }))
 }
 
+fn shows_all(frame: &Frame) -> bool {
+    frame.parameter("measures") == Some("all")
+}
+
 fn column(frame: &Frame, view: &RoundView<'_>, query: &BoardQuery, measure: &Measure) -> Column {
     let is_sorted = *query.sort.as_ref().unwrap_or(&view.primary().name) == measure.name;
     let reverse = if is_sorted && !query.reverse { "true" } else { "" };
@@ -122,6 +133,11 @@ fn column(frame: &Frame, view: &RoundView<'_>, query: &BoardQuery, measure: &Mea
 }
 
 impl LeaderboardPage<'_> {
+    /// The address of this page with all measures, or else with only the main ones again.
+    fn other_width(&self) -> String {
+        self.frame.with_query(&[("measures", if shows_all(self.frame) { "" } else { "all" })])
+    }
+
     fn is_own(&self, row: &BoardRow) -> bool {
         self.visit.team.as_ref().is_some_and(|team| team.id == row.team_id)
     }

@@ -151,6 +151,9 @@ fn kind(schema: &Value, mentioned: &mut Option<String>) -> String {
     if schema["enum"].is_array() {
         return elements(&schema["enum"]).map(Value::to_string).collect::<Vec<_>>().join(" or ");
     }
+    if schema.is_null() {
+        return "no body".to_owned();
+    }
     let names = elements(&schema["type"]).chain([&schema["type"]]).filter_map(Value::as_str);
     let words = names.map(|name| match (name, text(&schema["format"])) {
         ("array", _) => format!("list of {}", kind(&schema["items"], mentioned)),

@@ -6,6 +6,7 @@ use axum::response::Response;
 use axum::routing::{get, post};
 use tallyard_competition::Counts;
 
+use super::format::MAIN_MEASURES;
 use super::frame::{self, Frame};
 use super::pager::Pager;
 use super::report::ReportTables;

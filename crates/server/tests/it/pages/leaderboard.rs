@@ -25,6 +25,11 @@ async fn a_board_is_sorted_paged_and_marks_the_visitors_team() {
         ["red", "blue", "green"]
     );
 
+    assert!(!page.contains("accuracy"));
+    for query in ["measures=all", "sort=accuracy"] {
+        assert_shows(&test.visitor.page(&format!("{BOARD}?{query}")).await, &["accuracy", "0.9268"]);
+    }
+
     let middle = test.visitor.page(&format!("{BOARD}?limit=1&offset=1")).await;
     assert_eq!(teams(&middle), ["blue"]);
     assert!(middle.contains("2–2 of 3") && middle.contains("limit=1&#38;offset=2"));

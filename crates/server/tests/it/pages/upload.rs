@@ -132,3 +132,20 @@ async fn an_organizer_enters_and_withdraws_a_baseline() {
     organizer.act("/submissions/1/entries/tags/withdraw").await.redirect();
     assert_eq!(organizer.rows(OPEN, "tags").await, json!([]));
 }
+
+#[tokio::test]
+async fn a_failed_attempt_is_listed_apart_with_its_reason() {
+    let (test, _) = TestApp::hosting().await;
+    let red = test.team("red").await;
+    red.submit(BLIND, &corpus::tags(1)).await;
+    std::fs::remove_dir_all(test.app.settings.data.join("files/uploads")).unwrap();
+    let without_the_file = test.second_process().await;
+    while tallyard::worker::work_once(&without_the_file).await.unwrap() {
+        test.advance(3600);
+    }
+    red.submit(BLIND, &corpus::tags(2)).await;
+    let page = red.page("/c/terms/submissions").await;
+    let (entries, failures) = page.split_once("Failed attempts").unwrap();
+    assert!(entries.contains("Submission 2") && !entries.contains("Submission 1"));
+    assert_shows(failures, &["Submission 1, Tags", "The server could not score this entry."]);
+}
