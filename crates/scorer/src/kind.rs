@@ -18,6 +18,14 @@ pub struct Unit {
 /// One measure as a function of weighted column totals. All look-ups by name are done beforehand.
 pub type Formula = Box<dyn Fn(&[f64]) -> Option<f64> + Send + Sync>;
 
+/// Statistics whose column totals give a measure that the stored ones do not.
+pub(crate) struct Restated {
+    /// [`Kind::formula`] must know these columns.
+    pub statistics: Statistics,
+    /// The measure from one weight for each row, where the totals give it only while every weight is 1.
+    pub of_weights: Option<Formula>,
+}
+
 /// A kind of task, with its settings.
 pub(crate) trait Kind: Sized + Send + Sync + 'static {
     type Gold: Send + Sync + 'static;
@@ -80,6 +88,11 @@ pub(crate) trait Kind: Sized + Send + Sync + 'static {
         _statistics: &Statistics,
         _weights: Option<&[f64]>,
     ) -> Option<f64> {
+        None
+    }
+
+    /// For significance tests of a measure that takes the slow path: one row for each of `units`, in order.
+    fn restate(&self, _measure: &str, _statistics: &Statistics, _units: &[usize]) -> Option<Restated> {
         None
     }
 

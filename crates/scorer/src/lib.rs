@@ -18,6 +18,7 @@ mod report;
 mod revelation;
 mod scorer;
 mod settings;
+pub mod significance;
 mod span;
 mod statistics;
 mod tallies;

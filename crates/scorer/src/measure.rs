@@ -7,6 +7,8 @@ pub struct Measure {
     pub higher_is_better: bool,
     /// It cannot be split into units, so it has no value on a part of the gold or on a resample.
     pub whole_set_only: bool,
+    /// The measure that stands in for a whole-set-only one there.
+    pub twin: Option<&'static str>,
     /// How it is computed, in Markdown.
     pub formula: String,
     /// What it is when a denominator is zero, in Markdown.
@@ -25,6 +27,7 @@ impl Measure {
             name: name.into(),
             higher_is_better: true,
             whole_set_only: false,
+            twin: None,
             formula: formula.into(),
             when_empty: when_empty.into(),
             agrees_with: None,
@@ -39,7 +42,7 @@ impl Measure {
         Self { higher_is_better: false, ..self }
     }
 
-    pub(crate) fn whole_set_only(self) -> Self {
-        Self { whole_set_only: true, ..self }
+    pub(crate) fn whole_set_only(self, twin: &'static str) -> Self {
+        Self { whole_set_only: true, twin: Some(twin), ..self }
     }
 }

@@ -3,6 +3,8 @@
 //! A column is named by a label and a tally, such as (`Term`, `correct`). The label is empty for a kind
 //! that has none. Names let two systems' statistics be put on common columns.
 
+use std::sync::mpsc::{self, Sender};
+
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
@@ -12,6 +14,17 @@ pub struct Columns {
     names: Vec<(String, String)>,
     /// By tally, then by label.
     positions: HashMap<String, HashMap<String, u32>>,
+    watcher: Watcher,
+}
+
+/// Is told of each column that is found. It is no part of the columns' value.
+#[derive(Clone, Debug, Default)]
+struct Watcher(Option<Sender<usize>>);
+
+impl PartialEq for Watcher {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 /// A column's place among the totals. A column that the matrix lacks reads as zero.
@@ -56,13 +69,31 @@ impl Columns {
     }
 
     pub(crate) fn find(&self, label: &str, tally: &str) -> ColumnId {
-        self.position(label, tally).map_or(ColumnId::ABSENT, |position| ColumnId(position as u32))
+        let Some(position) = self.position(label, tally) else { return ColumnId::ABSENT };
+        if let Some(watcher) = &self.watcher.0 {
+            watcher.send(position).ok();
+        }
+        ColumnId(position as u32)
     }
 
-    /// Every label that has this tally, with its column, in column order.
-    pub(crate) fn with_tally<'a>(&'a self, tally: &'a str) -> impl Iterator<Item = (&'a str, ColumnId)> {
-        let columns = self.iter().zip(0..).filter(move |((_, other), _)| *other == tally);
-        columns.map(|((label, _), position)| (label, ColumnId(position)))
+    /// The positions and the names of the columns that `search` finds. A formula can read no others, so no
+    /// kind has to list them.
+    pub(crate) fn found_by(&self, search: impl FnOnce(&Self)) -> (Vec<usize>, Self) {
+        let (sender, receiver) = mpsc::channel();
+        search(&Self { watcher: Watcher(Some(sender)), ..self.clone() });
+        let mut positions: Vec<usize> = receiver.try_iter().collect();
+        positions.sort_unstable();
+        positions.dedup();
+        let mut found = Self::default();
+        for (label, tally) in positions.iter().map(|&position| &self.names[position]) {
+            found.insert(label, tally);
+        }
+        (positions, found)
+    }
+
+    /// Every label that has this tally, in column order.
+    pub(crate) fn with_tally<'a>(&'a self, tally: &'a str) -> impl Iterator<Item = &'a str> {
+        self.iter().filter(move |(_, other)| *other == tally).map(|(label, _)| label)
     }
 }
 

@@ -127,7 +127,7 @@ fn total_columns(columns: &Columns) -> TallyColumns {
 
 /// Each slot's name and columns, in order.
 pub(crate) fn slots(columns: &Columns) -> impl Iterator<Item = (&str, TallyColumns)> {
-    columns.with_tally("slot_cor").map(|(slot, _)| (slot, TallyColumns::find(columns, slot, "slot")))
+    columns.with_tally("slot_cor").map(|slot| (slot, TallyColumns::find(columns, slot, "slot")))
 }
 
 /// Each slot's name and tallies, in order.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::kind::Kind;
+use crate::kind::{Kind, Restated};
 use crate::problem::Findings;
 use crate::settings::Settings;
 use crate::worksheet::Worksheet;
@@ -22,6 +22,7 @@ pub(crate) trait AnyKind: Send + Sync {
     fn load_gold(self: Arc<Self>, files: &Files) -> Result<Arc<dyn AnyGold>, Problems>;
     fn formula(&self, measure: &str, columns: &Columns) -> Option<Formula>;
     fn measure_units(&self, measure: &str, statistics: &Statistics, weights: Option<&[f64]>) -> Option<f64>;
+    fn restate(&self, measure: &str, statistics: &Statistics, units: &[usize]) -> Option<Restated>;
     fn details(&self, columns: &Columns, totals: &[f64]) -> Report;
 }
 
@@ -66,6 +67,10 @@ impl<K: Kind> AnyKind for Erased<K> {
 
     fn measure_units(&self, measure: &str, statistics: &Statistics, weights: Option<&[f64]>) -> Option<f64> {
         self.0.measure_units(measure, statistics, weights)
+    }
+
+    fn restate(&self, measure: &str, statistics: &Statistics, units: &[usize]) -> Option<Restated> {
+        self.0.restate(measure, statistics, units)
     }
 
     fn details(&self, columns: &Columns, totals: &[f64]) -> Report {

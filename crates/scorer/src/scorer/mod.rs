@@ -12,6 +12,7 @@ use globset::{GlobBuilder, GlobMatcher};
 pub use gold::{Gold, Prediction};
 
 use crate::files::base_name;
+use crate::kind::Restated;
 use crate::kinds::KINDS;
 use crate::settings::Settings;
 use crate::worksheet::Worksheet;
@@ -73,6 +74,12 @@ impl Scorer {
         &self.0.measures
     }
 
+    /// The primary measure or, if that is whole-set only, its sound twin.
+    pub fn splittable_measure(&self) -> &Measure {
+        let primary = &self.measures()[0];
+        self.measures().iter().find(|measure| Some(measure.name.as_str()) == primary.twin).unwrap_or(primary)
+    }
+
     /// The pattern behind [`reads`](Self::reads).
     pub fn files(&self) -> &str {
         self.0.files.glob().glob()
@@ -108,17 +115,35 @@ impl Scorer {
     /// If there is not exactly one weight for each unit.
     pub fn report(&self, statistics: &Statistics, weights: Option<&[f64]>) -> Report {
         let totals = statistics.totals(weights);
-        let value = |measure: &Measure| {
-            if measure.whole_set_only {
-                return statistics.whole_set(&measure.name).filter(|_| weights.is_none());
-            }
-            match self.0.kind.formula(&measure.name, statistics.columns()) {
-                Some(formula) => formula(&totals),
-                None => self.0.kind.measure_units(&measure.name, statistics, weights),
-            }
-        };
+        let value = |measure| self.value(measure, statistics, weights, &totals);
         let scores = self.measures().iter().map(|measure| (&measure.name, value(measure))).collect();
         Report { scores, ..self.0.kind.details(statistics.columns(), &totals) }
+    }
+
+    /// `totals` are those of `statistics` under `weights`.
+    pub(crate) fn value(
+        &self,
+        measure: &Measure,
+        statistics: &Statistics,
+        weights: Option<&[f64]>,
+        totals: &[f64],
+    ) -> Option<f64> {
+        if measure.whole_set_only {
+            return statistics.whole_set(&measure.name).filter(|_| weights.is_none());
+        }
+        match self.0.kind.formula(&measure.name, statistics.columns()) {
+            Some(formula) => formula(totals),
+            None => self.0.kind.measure_units(&measure.name, statistics, weights),
+        }
+    }
+
+    pub(crate) fn restate(
+        &self,
+        measure: &Measure,
+        statistics: &Statistics,
+        units: &[usize],
+    ) -> Option<Restated> {
+        self.0.kind.restate(&measure.name, statistics, units)
     }
 
     /// One measure as a fast function of totals over `columns`, for resampling. `None` if the measure is

@@ -1,7 +1,7 @@
 //! Averages over labels.
 
 use super::scheme::Scheme;
-use super::tallies::{LabelColumns, labels};
+use super::tallies::{LabelColumns, labels, labels_where};
 use crate::fractions::{Hits, ratio};
 use crate::{Columns, Formula, Measure};
 
@@ -57,7 +57,7 @@ pub(super) fn formula(scheme: &Scheme, measure: &str, columns: &Columns) -> Opti
         "positive" => scheme.positive.as_deref() == Some(label),
         _ => scheme.is_scored(label),
     };
-    let labels = labels(columns).filter(|(label, _)| counted(label)).map(|(_, columns)| columns).collect();
+    let labels = labels_where(columns, counted).map(|(_, columns)| columns).collect();
     match fraction {
         "f1" => Some(averaged(scheme, average, labels, Hits::f1)),
         "precision" => Some(averaged(scheme, average, labels, Hits::precision)),

@@ -110,7 +110,7 @@ impl Kind for Relations {
         let pooled = self.pooled_measure.iter().map(|name| {
             let formula = "`macro_f1` with ids taken as the same in every file, so that equal triples of different \
                            files count once";
-            Measure::new(name, formula, "That label scores 0").agrees_with("DeftEval's official scorer").whole_set_only()
+            Measure::new(name, formula, "That label scores 0").agrees_with("DeftEval's official scorer").whole_set_only("macro_f1")
         });
         let over_triples = |measure: Measure| Measure {
             formula: format!(

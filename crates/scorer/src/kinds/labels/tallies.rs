@@ -39,15 +39,17 @@ impl LabelColumns {
 
 /// Every label of a matrix, scored or not.
 pub(super) fn labels(columns: &Columns) -> impl Iterator<Item = (&str, LabelColumns)> {
-    columns.with_tally(CORRECT).map(|(label, correct)| {
-        (
-            label,
-            LabelColumns {
-                correct,
-                missed: columns.find(label, MISSED),
-                spurious: columns.find(label, SPURIOUS),
-            },
-        )
+    labels_where(columns, |_| true)
+}
+
+/// Looks up no column of another label, so resampling sums none.
+pub(super) fn labels_where(
+    columns: &Columns,
+    wanted: impl Fn(&str) -> bool,
+) -> impl Iterator<Item = (&str, LabelColumns)> {
+    columns.with_tally(CORRECT).filter(move |label| wanted(label)).map(|label| {
+        let [correct, missed, spurious] = [CORRECT, MISSED, SPURIOUS].map(|tally| columns.find(label, tally));
+        (label, LabelColumns { correct, missed, spurious })
     })
 }
 

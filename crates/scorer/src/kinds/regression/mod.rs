@@ -1,10 +1,11 @@
 //! A number for each item of a table.
 
 mod correlation;
+mod resampling;
 
 use crate::formats::table::{Cell, Items, KeyedTable, TABLE_FILES};
 use crate::fractions::ratio;
-use crate::kind::Kind;
+use crate::kind::{Kind, Restated};
 use crate::problem::Findings;
 use crate::revelation::most_common;
 use crate::settings::Settings;
@@ -135,26 +136,46 @@ impl Kind for Regression {
     }
 
     fn formula(&self, measure: &str, columns: &Columns) -> Option<Formula> {
-        let [items, absolute, squared] =
-            [ITEMS, ABSOLUTE_ERROR, SQUARED_ERROR].map(|tally| columns.find("", tally));
+        let mean = |tally| {
+            let [sum, items] = [tally, ITEMS].map(|tally| columns.find("", tally));
+            move |totals: &[f64]| ratio(sum.of(totals), items.of(totals))
+        };
         match measure {
             "rmse" => {
-                Some(Box::new(move |totals| ratio(squared.of(totals), items.of(totals)).map(f64::sqrt)))
+                let mean_square = mean(SQUARED_ERROR);
+                Some(Box::new(move |totals| mean_square(totals).map(f64::sqrt)))
             }
-            "mae" => Some(Box::new(move |totals| ratio(absolute.of(totals), items.of(totals)))),
-            _ => None,
+            "mae" => Some(Box::new(mean(ABSOLUTE_ERROR))),
+            _ => resampling::formula(columns),
         }
     }
 
     /// Pearson's correlation comes this way too: from sums of squares it would cancel to noise.
     fn measure_units(&self, measure: &str, statistics: &Statistics, weights: Option<&[f64]>) -> Option<f64> {
         let weight = |unit: usize| weights.map_or(1.0, |weights| weights[unit]);
-        let units = || (0..statistics.unit_count()).filter(|&unit| weight(unit) > 0.0);
-        let [gold, predicted] = [GOLD, PREDICTED].map(|tally| {
-            let column = statistics.columns().find("", tally);
-            units().map(|unit| statistics.value(unit, column)).collect::<Vec<_>>()
-        });
-        let correlate = if measure == "spearman" { correlation::spearman } else { correlation::pearson };
-        correlate(&gold, &predicted, &units().map(weight).collect::<Vec<_>>())
+        let units: Vec<usize> = (0..statistics.unit_count()).filter(|&unit| weight(unit) > 0.0).collect();
+        let weights: Vec<f64> = units.iter().copied().map(weight).collect();
+        let sides = sides(statistics, &units);
+        match measure {
+            "spearman" => {
+                correlation::spearman(&sides.map(|side| correlation::Ranking::new(&side)), &weights)
+            }
+            _ => correlation::pearson(&sides[0], &sides[1], &weights),
+        }
     }
+
+    fn restate(&self, measure: &str, statistics: &Statistics, units: &[usize]) -> Option<Restated> {
+        match measure {
+            "spearman" | "pearson" => resampling::restate(sides(statistics, units), measure == "spearman"),
+            _ => None,
+        }
+    }
+}
+
+/// The gold and the predicted scores of these units.
+fn sides(statistics: &Statistics, units: &[usize]) -> [Vec<f64>; 2] {
+    [GOLD, PREDICTED].map(|tally| {
+        let column = statistics.columns().find("", tally);
+        units.iter().map(|&unit| statistics.value(unit, column)).collect()
+    })
 }
