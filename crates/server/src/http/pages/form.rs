@@ -57,6 +57,10 @@ impl FormState {
         typed.map_or_else(|| initial.to_string(), |(_, value)| value.clone())
     }
 
+    pub fn is_selected(&self, name: impl Display, option: impl Display, initial: impl Display) -> bool {
+        self.value(name, initial) == option.to_string()
+    }
+
     pub fn is_checked(&self, name: impl Display, value: impl Display, initially: impl Borrow<bool>) -> bool {
         let checked = (name.to_string(), value.to_string());
         self.typed.as_ref().map_or(*initially.borrow(), |typed| typed.contains(&checked))
