@@ -9,6 +9,8 @@ use tokio::sync::Semaphore;
 use crate::clock::{Clock, Time};
 use crate::error::Result;
 use crate::limits::Limits;
+use crate::mail::Mailer;
+use crate::oidc::Provider;
 use crate::service::bundles::Bundles;
 use crate::service::standings::Boards;
 use crate::store::blobs::Blobs;
@@ -26,6 +28,16 @@ pub struct Settings {
     pub public_url: String,
     pub limits: Limits,
     pub clock: Clock,
+    pub connections: Connections,
+}
+
+/// The services around a server. It works without any.
+#[derive(Clone, Debug, Default)]
+pub struct Connections {
+    pub mailer: Option<Mailer>,
+    pub provider: Option<Provider>,
+    /// The peers whose `X-Forwarded-For` is believed.
+    pub trusted_proxies: Vec<ipnet::IpNet>,
 }
 
 #[derive(Clone)]

@@ -9,6 +9,8 @@ pub mod clock;
 pub mod error;
 pub mod http;
 pub mod limits;
+pub mod mail;
+pub mod oidc;
 pub mod secret;
 pub mod service;
 pub mod store;

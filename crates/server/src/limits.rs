@@ -34,7 +34,17 @@ pub struct Limits {
     pub sign_ups_per_address: Rate,
     /// For each person: teams founded or joined.
     pub team_changes: Rate,
+    pub resets_per_address: Rate,
+    /// For one mail address: reset links and, counted apart, confirmation links.
+    pub mails_per_recipient: Rate,
+    pub confirmations_per_account: Rate,
     pub login_lifetime: Duration,
+    pub mailed_reset_lifetime: Duration,
+    /// Of a reset link that an admin passes on.
+    pub handed_link_lifetime: Duration,
+    pub confirmation_lifetime: Duration,
+    /// How long a login at the OpenID Connect provider may take.
+    pub sign_on_lifetime: Duration,
     /// How long a request waits for scores when asked to.
     pub longest_wait: Duration,
     /// How long a job stays with a worker that has stopped answering.
@@ -66,7 +76,14 @@ impl Default for Limits {
             logins_per_address: Rate { hits: 1000, per: 15 * MINUTE },
             sign_ups_per_address: Rate { hits: 200, per: 60 * MINUTE },
             team_changes: Rate { hits: 30, per: 60 * MINUTE },
+            resets_per_address: Rate { hits: 50, per: 60 * MINUTE },
+            mails_per_recipient: Rate { hits: 5, per: 60 * MINUTE },
+            confirmations_per_account: Rate { hits: 10, per: 24 * 60 * MINUTE },
             login_lifetime: 30 * 24 * 60 * MINUTE,
+            mailed_reset_lifetime: 60 * MINUTE,
+            handed_link_lifetime: 3 * 24 * 60 * MINUTE,
+            confirmation_lifetime: 7 * 24 * 60 * MINUTE,
+            sign_on_lifetime: 15 * MINUTE,
             longest_wait: MINUTE,
             job_lease: Duration::from_secs(6),
             job_attempts: 12,

@@ -3,28 +3,78 @@
 use super::serve::DEFAULT_LISTEN;
 use super::storage::Storage;
 use crate::app::App;
+use crate::service::account::{admin, reset};
 use crate::service::accounts;
-use crate::store::users::Role;
+use crate::store::users::{Role, User};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Create an account, and print only its API token
     AddUser {
-        name: String,
+        #[command(flatten)]
+        account: Account,
         #[arg(long, value_enum, default_value_t = Role::Participant)]
         role: Role,
-        #[command(flatten)]
-        storage: Storage,
     },
+    /// Print a link that sets an account's password, once
+    ResetLink(Account),
+    /// Print a new API token for an account
+    Token(Account),
+    /// Change an account's role
+    SetRole {
+        #[command(flatten)]
+        account: Account,
+        #[arg(value_enum)]
+        role: Role,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct Account {
+    /// The account's user name
+    name: String,
+    #[command(flatten)]
+    storage: Storage,
+}
+
+impl Account {
+    async fn open_app(&self) -> anyhow::Result<App> {
+        App::open(self.storage.clone().settings(DEFAULT_LISTEN)).await
+    }
+
+    async fn find(&self) -> anyhow::Result<(App, User)> {
+        let app = self.open_app().await?;
+        let user = admin::named(&app, &self.name).await?;
+        Ok((app, user))
+    }
 }
 
 pub async fn run(command: Command) -> anyhow::Result<()> {
     match command {
-        Command::AddUser { name, role, storage } => {
-            let app = App::open(storage.settings(DEFAULT_LISTEN)).await?;
-            let user = accounts::add_user(&app, &name, role, None).await?;
-            println!("{}", accounts::create_token(&app, &user, "Made by the operator").await?.expose());
+        Command::AddUser { account, role } => {
+            let app = account.open_app().await?;
+            print_token(&app, &accounts::add_user(&app, &account.name, role, None).await?).await?;
+        }
+        Command::ResetLink(account) => {
+            let (app, user) = account.find().await?;
+            println!("{}", reset::link_to_hand_over(&app, &user).await?.link);
+            if account.storage.public_url.is_none() {
+                eprintln!("If the server is not at {}, give --public-url.", app.settings.public_url);
+            }
+        }
+        Command::Token(account) => {
+            let (app, user) = account.find().await?;
+            print_token(&app, &user).await?;
+        }
+        Command::SetRole { account, role } => {
+            let (app, user) = account.find().await?;
+            admin::set_role(&app, &user, role).await?;
         }
     }
+    Ok(())
+}
+
+async fn print_token(app: &App, user: &User) -> anyhow::Result<()> {
+    println!("{}", accounts::create_token(app, user, "Made by the operator").await?.expose());
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 mod admin;
 mod baseline;
+mod connections;
 mod demo;
 mod folder;
 mod remote;

@@ -10,8 +10,9 @@ use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 use tracing_subscriber::EnvFilter;
 
+use super::connections::ConnectionArgs;
 use super::storage::Storage;
-use crate::app::App;
+use crate::app::{App, Settings};
 use crate::service::accounts;
 use crate::{http, worker};
 
@@ -29,6 +30,8 @@ pub struct Args {
     /// Leave scoring to `tallyard worker` processes
     #[arg(long, env = "TALLYARD_NO_WORKER")]
     pub no_worker: bool,
+    #[command(flatten)]
+    pub connections: ConnectionArgs,
 }
 
 /// A server that has its port and its database, and does not answer yet.
@@ -44,7 +47,8 @@ impl Server {
         let listener = TcpListener::bind(&args.listen).await.with_context(|| {
             format!("cannot listen on {}; choose another address with --listen", args.listen)
         })?;
-        let app = App::open(args.storage.settings(listener.local_addr()?)).await?;
+        let settings = args.storage.settings(listener.local_addr()?);
+        let app = App::open(Settings { connections: args.connections.prepare()?, ..settings }).await?;
         Ok(Self { app, listener, has_worker: !args.no_worker })
     }
 

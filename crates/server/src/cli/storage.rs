@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::app::Settings;
+use crate::app::{Connections, Settings};
 use crate::clock::Clock;
 use crate::limits::Limits;
 
@@ -33,6 +33,7 @@ impl Storage {
             public_url: public_url.trim_end_matches('/').to_owned(),
             limits: Limits::default(),
             clock: Clock::System,
+            connections: Connections::default(),
         }
     }
 }

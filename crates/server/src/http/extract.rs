@@ -1,16 +1,15 @@
 //! Extractors. A handler's signature states who may call it.
 
-use std::convert::Infallible;
-use std::net::{IpAddr, Ipv4Addr, SocketAddr};
-
-use axum::extract::{ConnectInfo, FromRequestParts, RawPathParams};
+use axum::extract::{FromRequestParts, RawPathParams};
 use axum::http::header;
 use axum::http::request::Parts;
 use axum_extra::extract::CookieJar;
 
+pub use super::client_address::ClientAddress;
 use crate::app::App;
 use crate::error::{Error, Kind, Refusal, Result};
 use crate::secret::Secret;
+use crate::service::account::admin::Admin;
 use crate::service::accounts;
 use crate::service::submissions::Opened;
 use crate::service::visit::Visit;
@@ -105,14 +104,10 @@ async fn path_parameter(parts: &mut Parts, name: &str) -> Result<String> {
     value.ok_or_else(|| Error::not_found("page at this address"))
 }
 
-/// The address that rate limits count by.
-pub struct ClientAddress(pub IpAddr);
+impl FromRequestParts<App> for Admin {
+    type Rejection = Error;
 
-impl FromRequestParts<App> for ClientAddress {
-    type Rejection = Infallible;
-
-    async fn from_request_parts(parts: &mut Parts, _: &App) -> Result<Self, Infallible> {
-        let peer = parts.extensions.get::<ConnectInfo<SocketAddr>>();
-        Ok(Self(peer.map_or(Ipv4Addr::UNSPECIFIED.into(), |peer| peer.ip())))
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
+        Self::new(app, &User::from_request_parts(parts, app).await?)
     }
 }

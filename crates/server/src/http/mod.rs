@@ -2,6 +2,7 @@
 
 mod api;
 mod attachment;
+mod client_address;
 mod extract;
 mod pages;
 mod problem;

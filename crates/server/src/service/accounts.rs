@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
+use super::account::address::offer_confirmation;
 use super::passwords;
 use super::throttle::Throttle;
 use crate::app::App;
@@ -39,14 +40,17 @@ pub async fn identify(app: &App, kind: CredentialKind, secret: &Secret) -> Resul
 }
 
 pub async fn sign_up(app: &App, form: &SignUp, address: IpAddr) -> Result<User> {
-    let throttle =
-        Throttle::new("new accounts from this address", address, app.limits().sign_ups_per_address);
-    throttle.spend_now(app).await?;
+    sign_up_throttle(app, address).spend_now(app).await?;
     let password_hash = passwords::hash(app, &form.password).await?;
     let mut tx = app.db.begin().await?;
     let user = insert(app, &mut tx, &form.name, Role::Participant, Some(&password_hash), &form.email).await?;
     tx.commit().await?;
+    offer_confirmation(app, &user);
     Ok(user)
+}
+
+pub(super) fn sign_up_throttle(app: &App, address: IpAddr) -> Throttle {
+    Throttle::new("new accounts from this address", address, app.limits().sign_ups_per_address)
 }
 
 /// The secret of a one-time link that makes the first admin; `None` once there is one.
@@ -188,7 +192,7 @@ pub async fn create_token(app: &App, user: &User, label: &str) -> Result<Secret>
     .await
 }
 
-async fn issue(app: &App, credential: NewCredential<'_>) -> Result<Secret> {
+pub(super) async fn issue(app: &App, credential: NewCredential<'_>) -> Result<Secret> {
     let mut tx = app.db.begin().await?;
     let secret = credentials::issue(&mut tx, credential, app.now()).await?;
     tx.commit().await?;

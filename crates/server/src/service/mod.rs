@@ -1,5 +1,6 @@
 //! Use cases. Pages, the API and the command line all come in through these.
 
+pub mod account;
 pub mod accounts;
 pub mod announcements;
 pub mod bundles;

@@ -8,8 +8,12 @@ use argon2::password_hash::{PasswordHasher, PasswordVerifier};
 use crate::app::App;
 use crate::error::{Error, Result};
 
-pub const SHORTEST: usize = 10;
+const SHORTEST: usize = 10;
 const LONGEST: usize = 1000;
+
+pub fn hint() -> String {
+    format!("At least {SHORTEST} characters.")
+}
 
 /// Checks a new password, and hashes it.
 pub async fn hash(app: &App, password: &str) -> Result<String> {

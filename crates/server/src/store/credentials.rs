@@ -18,6 +18,12 @@ pub enum CredentialKind {
     Token,
     /// The link that makes the first admin.
     Setup,
+    /// A link that sets a password.
+    Reset,
+    /// A link that confirms the mail address in its label.
+    Confirmation,
+    /// A single sign-on in progress: with a user it links, and without one it leads to the page in its label.
+    Oidc,
 }
 
 #[derive(Clone, Debug, Serialize, sqlx::FromRow, utoipa::ToSchema)]
@@ -68,19 +74,6 @@ pub async fn owner(
     .await
 }
 
-/// Uses a secret up. False if it was not valid.
-pub async fn consume(tx: &mut Tx, kind: CredentialKind, secret: &Secret, now: Time) -> Result<bool> {
-    query(
-        "DELETE FROM credentials WHERE hash = $1 AND kind = $2 AND (expires_at IS NULL OR expires_at > $3)
-         RETURNING id",
-    )
-    .bind(secret.hash())
-    .bind(kind)
-    .bind(now)
-    .any(tx)
-    .await
-}
-
 /// A person's logins and tokens, newest first.
 pub async fn of_user(conn: &mut Conn, user: UserId, now: Time) -> Result<Vec<Credential>> {
     query(
@@ -104,4 +97,41 @@ pub async fn revoke(tx: &mut Tx, user: UserId, id: CredentialId) -> Result<bool>
 
 pub async fn sweep(tx: &mut Tx, now: Time) -> Result<()> {
     query("DELETE FROM credentials WHERE expires_at <= $1").bind(now).run(tx).await
+}
+
+/// What a one-time secret was issued for.
+#[derive(sqlx::FromRow)]
+pub struct Redeemed {
+    pub user_id: Option<UserId>,
+    pub label: String,
+}
+
+/// Uses a secret up. `None` if it was not valid.
+pub async fn redeem(
+    tx: &mut Tx,
+    kind: CredentialKind,
+    secret: &Secret,
+    now: Time,
+) -> Result<Option<Redeemed>> {
+    query(
+        "DELETE FROM credentials WHERE hash = $1 AND kind = $2 AND (expires_at IS NULL OR expires_at > $3)
+         RETURNING user_id, label",
+    )
+    .bind(secret.hash())
+    .bind(kind)
+    .bind(now)
+    .optional(tx)
+    .await
+}
+
+pub async fn consume(tx: &mut Tx, kind: CredentialKind, secret: &Secret, now: Time) -> Result<bool> {
+    Ok(redeem(tx, kind, secret, now).await?.is_some())
+}
+
+pub async fn revoke_kind(tx: &mut Tx, user: UserId, kind: CredentialKind) -> Result<()> {
+    query("DELETE FROM credentials WHERE user_id = $1 AND kind = $2").bind(user).bind(kind).run(tx).await
+}
+
+pub async fn revoke_all(tx: &mut Tx, user: UserId) -> Result<()> {
+    query("DELETE FROM credentials WHERE user_id = $1").bind(user).run(tx).await
 }

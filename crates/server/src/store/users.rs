@@ -79,3 +79,84 @@ pub async fn password_hash(conn: &mut Conn, user: UserId) -> Result<Option<Strin
 pub async fn has_admin(conn: &mut Conn) -> Result<bool> {
     query("SELECT 1 FROM users WHERE role = 'admin' AND deleted_at IS NULL LIMIT 1").any(conn).await
 }
+
+pub async fn by_id(conn: &mut Conn, user: UserId) -> Result<Option<User>> {
+    query("SELECT * FROM users WHERE id = $1 AND deleted_at IS NULL").bind(user).optional(conn).await
+}
+
+/// The accounts with a confirmed address that have this name or address, in lower case.
+pub async fn reachable_by_mail(conn: &mut Conn, key: &str, limit: i64) -> Result<Vec<User>> {
+    query("SELECT * FROM users WHERE (name_key = $1 OR email = $1) AND email_verified ORDER BY id LIMIT $2")
+        .bind(key)
+        .bind(limit)
+        .all(conn)
+        .await
+}
+
+/// Newest first. `pattern` is for `LIKE`, in lower case, with `!` as its escape.
+pub async fn search(conn: &mut Conn, pattern: &str, before: UserId, limit: i64) -> Result<Vec<User>> {
+    query(
+        "SELECT * FROM users WHERE id < $2 AND deleted_at IS NULL
+             AND (name_key LIKE $1 ESCAPE '!' OR email LIKE $1 ESCAPE '!')
+         ORDER BY id DESC LIMIT $3",
+    )
+    .bind(pattern)
+    .bind(before)
+    .bind(limit)
+    .all(conn)
+    .await
+}
+
+/// Whatever could remove an admin takes this lock first, before any competition's.
+pub async fn lock_admins(tx: &mut Tx) -> Result<Vec<UserId>> {
+    query("SELECT id FROM users WHERE role = 'admin' AND deleted_at IS NULL ORDER BY id FOR NO KEY UPDATE")
+        .column(tx)
+        .await
+}
+
+pub async fn set_role(tx: &mut Tx, user: UserId, role: Role) -> Result<()> {
+    query("UPDATE users SET role = $2 WHERE id = $1 AND deleted_at IS NULL")
+        .bind(user)
+        .bind(role)
+        .run(tx)
+        .await
+}
+
+pub async fn set_password(tx: &mut Tx, user: UserId, hash: &str) -> Result<()> {
+    query("UPDATE users SET password_hash = $2 WHERE id = $1 AND deleted_at IS NULL")
+        .bind(user)
+        .bind(hash)
+        .run(tx)
+        .await
+}
+
+/// The new address is not confirmed.
+pub async fn set_email(tx: &mut Tx, user: UserId, email: Option<&str>) -> Result<()> {
+    query("UPDATE users SET email = $2, email_verified = FALSE WHERE id = $1 AND deleted_at IS NULL")
+        .bind(user)
+        .bind(email)
+        .run(tx)
+        .await
+}
+
+/// False if the account no longer has this address.
+pub async fn confirm_email(tx: &mut Tx, user: UserId, email: &str) -> Result<bool> {
+    query("UPDATE users SET email_verified = TRUE WHERE id = $1 AND email = $2 RETURNING id")
+        .bind(user)
+        .bind(email)
+        .any(tx)
+        .await
+}
+
+/// The key has capitals, which no typed name's key has.
+pub async fn anonymise(tx: &mut Tx, user: UserId, now: Time) -> Result<()> {
+    query(
+        "UPDATE users SET name = 'Deleted account', name_key = 'DELETED ' || id, role = 'participant',
+             password_hash = NULL, email = NULL, email_verified = FALSE, deleted_at = $2
+         WHERE id = $1",
+    )
+    .bind(user)
+    .bind(now)
+    .run(tx)
+    .await
+}

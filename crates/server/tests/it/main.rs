@@ -3,6 +3,7 @@
 //! They use SQLite, or PostgreSQL where `TALLYARD_TEST_DATABASE_URL` names one.
 
 mod access;
+mod account;
 mod accounts;
 mod baseline;
 mod browser;

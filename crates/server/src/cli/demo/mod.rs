@@ -37,7 +37,13 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         public_url: args.public_url,
     };
     // Connections wait from here until `run`, so nobody sees an empty board.
-    let server = Server::open(serve::Args { storage, listen: args.listen, no_worker: false }).await?;
+    let server = Server::open(serve::Args {
+        storage,
+        listen: args.listen,
+        no_worker: false,
+        connections: Default::default(),
+    })
+    .await?;
     let examples = Example::all(server.app.now())?;
     let passwords = match earlier {
         Some(passwords) => passwords,

@@ -1,5 +1,6 @@
 //! The JSON API under `/api/v1`, and the OpenAPI document that is made from its handlers.
 
+mod account_care;
 mod accounts;
 mod announcements;
 mod competitions;
@@ -9,6 +10,7 @@ mod manage;
 mod revisions;
 mod submissions;
 mod teams;
+mod users;
 
 use axum::http::header;
 use axum::routing::get;
@@ -49,6 +51,8 @@ fn documented() -> (Routes, utoipa::openapi::OpenApi) {
     let resources = OpenApiRouter::new()
         .merge(accounts::router())
         .merge(announcements::router())
+        .merge(account_care::router())
+        .merge(users::router())
         .merge(competitions::router())
         .merge(downloads::router())
         .merge(leaderboards::router())

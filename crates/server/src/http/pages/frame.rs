@@ -168,7 +168,7 @@ impl Frame {
 
     /// The address of a page such as `/login`, which then leads back to where the visitor was going.
     pub fn returning(&self, path: &str) -> String {
-        let is_a_door = ["/login", "/signup", "/setup"].iter().any(|door| self.is_at(door, false));
+        let is_a_door = ["/login", "/signup", "/setup", "/reset"].iter().any(|door| self.is_at(door, false));
         let next = if is_a_door { self.next() } else { &self.way_back };
         address(path, [("next", if next == "/" { "" } else { next })])
     }
@@ -186,6 +186,10 @@ impl Frame {
 
     pub fn asset(&self, name: &str) -> String {
         assets::address(name)
+    }
+
+    pub fn is_admin(&self) -> bool {
+        self.user.as_ref().is_some_and(|user| user.role == Role::Admin)
     }
 
     pub fn may_create(&self) -> bool {

@@ -52,7 +52,7 @@ async fn show_setup(frame: Frame) -> Result<Response> {
 }
 
 fn sign_up_page(frame: &Frame, is_setup: bool) -> Result<Response> {
-    let password_hint = format!("At least {} characters.", passwords::SHORTEST);
+    let password_hint = passwords::hint();
     frame.render(SignUpPage { frame, is_setup, password_hint })
 }
 
@@ -94,11 +94,16 @@ async fn set_up(
 
 /// Logs the browser in as someone who has proved who they are, and sends it on.
 pub async fn enter(frame: &Frame, headers: &HeaderMap, user: &User, next: &str) -> Result<Response> {
+    Ok((cookie(frame, headers, user).await?, frame.redirect(next)).into_response())
+}
+
+/// Starts a login, for a response that does more than redirect.
+pub async fn cookie(frame: &Frame, headers: &HeaderMap, user: &User) -> Result<CookieJar> {
     let browser = headers.get(header::USER_AGENT).and_then(|value| value.to_str().ok()).unwrap_or_default();
     let secret = accounts::start_login(&frame.app, user, browser).await?;
     let mut cookie = frame.cookie(LOGIN_COOKIE, secret.expose().to_owned());
     cookie.set_max_age(frame.app.limits().login_lifetime.try_into().ok());
-    Ok((CookieJar::new().add(cookie), frame.redirect(next)).into_response())
+    Ok(CookieJar::new().add(cookie))
 }
 
 async fn log_out(frame: Frame, cookies: CookieJar) -> Result<Response> {

@@ -1,6 +1,7 @@
 //! Pages, rendered on the server. `docs/pages.md` tells how to add one.
 
 mod account;
+mod account_settings;
 mod announcements;
 mod assets;
 mod commands;
@@ -19,11 +20,14 @@ mod overview;
 mod pager;
 mod reference;
 mod report;
+mod reset;
 mod rules;
+mod sign_on;
 mod submissions;
 mod team;
 mod timeline;
 mod upload;
+mod users;
 
 pub use self::errors::as_pages;
 use super::routes::Routes;
@@ -33,6 +37,7 @@ pub fn routes() -> Routes {
         // One line for each module, in alphabetical order.
         account::routes(),
         announcements::routes(),
+        account_settings::routes(),
         assets::routes(),
         data::routes(),
         home::routes(),
@@ -41,11 +46,14 @@ pub fn routes() -> Routes {
         new::routes(),
         overview::routes(),
         reference::routes(),
+        reset::routes(),
         rules::routes(),
+        sign_on::routes(),
         submissions::routes(),
         team::routes(),
         upload::routes(),
         manage::routes(),
+        users::routes(),
     ];
     pages.into_iter().fold(Routes::default(), Routes::merge)
 }

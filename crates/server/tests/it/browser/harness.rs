@@ -9,6 +9,7 @@ use fantoccini::elements::Element;
 use fantoccini::{Client, ClientBuilder, Locator};
 use hyper_util::client::legacy::connect::HttpConnector;
 use serde_json::json;
+use tallyard::app::Settings;
 use tempfile::TempDir;
 use tokio::net::TcpListener;
 
@@ -19,9 +20,17 @@ const PATIENCE: Duration = Duration::from_secs(60);
 
 /// A test server that listens until the test ends. It has no worker until the test starts one.
 pub async fn serve() -> TestApp {
+    serve_with(|_| {}).await
+}
+
+pub async fn serve_with(adjust: impl FnOnce(&mut Settings)) -> TestApp {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let address = format!("http://{}", listener.local_addr().unwrap());
-    let test = TestApp::with(|settings| settings.public_url = address).await;
+    let test = TestApp::with(|settings| {
+        settings.public_url = address;
+        adjust(settings);
+    })
+    .await;
     let router = tallyard::http::router(&test.app).unwrap();
     tokio::spawn(
         axum::serve(listener, router.into_make_service_with_connect_info::<SocketAddr>()).into_future(),

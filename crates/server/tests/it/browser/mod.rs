@@ -1,4 +1,5 @@
 //! Tests in Chromium. They need `chromedriver` on the `PATH`: `cargo test browser -- --ignored`.
 
+mod account;
 mod harness;
 mod participant;

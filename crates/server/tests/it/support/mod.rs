@@ -47,6 +47,7 @@ impl TestApp {
             storage_url: None,
             public_url: "http://tallyard.test".to_owned(),
             limits: Limits::default(),
+            connections: Default::default(),
             clock: Clock::Manual(clock.clone()),
         };
         adjust(&mut settings);

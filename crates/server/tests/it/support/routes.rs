@@ -14,6 +14,7 @@ fn values(parameter: &str) -> &'static [&'static str] {
         "team" => &["1", "2"],
         "entry" | "announcement" | "organizer" => &["1"],
         "invitation" => &["unknown"],
+        "account" => &["2", "999"],
         "credential" => &["999"],
         "data" => &["inputs", "sample", "gold"],
         other => panic!("give the route parameter {{{other}}} its test values in support/routes.rs"),
