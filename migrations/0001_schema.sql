@@ -192,7 +192,9 @@ CREATE TABLE charges (
 CREATE TABLE results (
     entry_id BIGINT NOT NULL REFERENCES entries,
     scoring_key TEXT NOT NULL,
+    -- On the private part where the gold is split, and else on all of it.
     scores TEXT,
+    public_scores TEXT,
     failure TEXT,
     scored_at BIGINT NOT NULL,
     PRIMARY KEY (entry_id, scoring_key),
@@ -205,6 +207,7 @@ CREATE TABLE result_details (
     scoring_key TEXT NOT NULL,
     signature TEXT NOT NULL,
     report TEXT NOT NULL,
+    public_report TEXT,
     statistics BYTEA NOT NULL,
     PRIMARY KEY (entry_id, scoring_key)
 );

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::fmt;
 
-use tallyard_scorer::{Files, Gold, Problem, Problems};
+use tallyard_scorer::{Files, Gold, Measure, Problem, Problems};
 
 use crate::wording::{quoted, some_of};
-use crate::{DEFINITION_FILE, Definition, Round, Subtask, archive, markdown, paths};
+use crate::{DEFINITION_FILE, Definition, Round, Split, Subtask, archive, markdown, paths};
 
 const MAX_PAGE_BYTES: usize = 256 * 1024;
 
@@ -18,6 +18,8 @@ pub struct Bundle {
     source: String,
     /// By subtask id, then by folder: phases that share a folder share the parsed gold.
     golds: HashMap<String, HashMap<String, LoadedGold>>,
+    /// By phase id, then by subtask id, for the rounds that have a public part.
+    splits: HashMap<String, HashMap<String, LoadedSplit>>,
     pages: Vec<Page>,
     terms: Option<Page>,
 }
@@ -25,6 +27,12 @@ pub struct Bundle {
 struct LoadedGold {
     gold: Gold,
     files: Files,
+    scoring_key: String,
+}
+
+struct LoadedSplit {
+    split: Split,
+    measures: Vec<Measure>,
     scoring_key: String,
 }
 
@@ -50,12 +58,13 @@ impl Bundle {
         let pages = loader.pages();
         let terms = definition.terms.as_ref().and_then(|path| loader.page(path));
         loader.find_downloads();
-        let golds =
+        let golds: HashMap<_, _> =
             definition.subtasks.iter().map(|subtask| (subtask.id.clone(), loader.golds(subtask))).collect();
+        let splits = loader.splits(&golds);
         if !loader.problems.is_empty() {
             return Err(loader.problems);
         }
-        Ok(Self { definition, files, source, golds, pages, terms })
+        Ok(Self { definition, files, source, golds, splits, pages, terms })
     }
 
     /// The whole folder, gold included.
@@ -96,12 +105,25 @@ impl Bundle {
         self.terms.as_ref()
     }
 
-    /// A digest of the scorer's signature and the gold: entries need scoring again when it changes.
+    /// A digest of the scorer's signature, the gold and its split: entries need scoring again when it changes.
     pub fn scoring_key(&self, round: &Round) -> &str {
-        &self.loaded(round).scoring_key
+        self.loaded_split(round).map_or(&self.loaded(round).scoring_key, |loaded| &loaded.scoring_key)
     }
 
-    pub(crate) fn subtask(&self, round: &Round) -> &Subtask {
+    pub fn split(&self, round: &Round) -> Option<&Split> {
+        self.loaded_split(round).map(|loaded| &loaded.split)
+    }
+
+    /// The scorer's measures, primary first, less those that a part of the gold has no value for.
+    pub fn measures(&self, round: &Round) -> &[Measure] {
+        self.loaded_split(round).map_or(self.subtask(round).scorer.measures(), |loaded| &loaded.measures)
+    }
+
+    fn loaded_split(&self, round: &Round) -> Option<&LoadedSplit> {
+        self.splits.get(&round.phase)?.get(&round.subtask)
+    }
+
+    pub fn subtask(&self, round: &Round) -> &Subtask {
         self.definition.subtask(&round.subtask).expect("the round is one of this bundle")
     }
 
@@ -130,7 +152,7 @@ fn competition_folder(files: &Files) -> Result<Files, Problem> {
     }
 }
 
-fn text_of<'a>(path: &str, bytes: &'a [u8]) -> Result<&'a str, Problem> {
+pub(crate) fn text_of<'a>(path: &str, bytes: &'a [u8]) -> Result<&'a str, Problem> {
     std::str::from_utf8(bytes).map_err(|error| Problem {
         line: Some(bytes[..error.valid_up_to()].split(|&byte| byte == b'\n').count()),
         ..Problem::in_file(path, "this is not UTF-8 text; save the file as UTF-8")
@@ -254,6 +276,47 @@ impl Loader<'_> {
             golds.entry(&round.gold).or_insert_with(|| self.gold(round, subtask));
         }
         golds.into_iter().filter_map(|(place, gold)| Some((place.clone(), gold?))).collect()
+    }
+
+    fn splits(
+        &mut self,
+        golds: &HashMap<String, HashMap<String, LoadedGold>>,
+    ) -> HashMap<String, HashMap<String, LoadedSplit>> {
+        let mut splits: HashMap<_, HashMap<_, _>> = HashMap::new();
+        for round in self.definition.rounds() {
+            let loaded = golds.get(&round.subtask).and_then(|golds| golds.get(&round.gold));
+            if let Some(split) = loaded.and_then(|loaded| self.split(round, loaded)) {
+                splits.entry(round.phase.clone()).or_default().insert(round.subtask.clone(), split);
+            }
+        }
+        splits
+    }
+
+    fn split(&mut self, round: &Round, loaded: &LoadedGold) -> Option<LoadedSplit> {
+        let mut measures = self.definition.subtask(&round.subtask)?.scorer.measures().to_vec();
+        measures.retain(|measure| !measure.whole_set_only);
+        let problems = match Split::of(round.public_part.as_ref()?, &loaded.gold, self.files) {
+            Ok(_) if measures.is_empty() => {
+                Problem::new("this scorer cannot score a part of the gold").into()
+            }
+            Ok(split) => {
+                let identity = format!("{}{}", loaded.scoring_key, split.fingerprint());
+                return Some(LoadedSplit {
+                    split,
+                    measures,
+                    scoring_key: blake3::hash(identity.as_bytes()).to_string(),
+                });
+            }
+            Err(problems) => problems,
+        };
+        for problem in problems.iter() {
+            let message = format!("subtask {}: {}", quoted(&round.subtask), problem.message);
+            self.report(match problem.file {
+                Some(_) => Problem { message, ..problem.clone() },
+                None => self.definition.problem_at_setting(round, "public_part", message),
+            });
+        }
+        None
     }
 
     fn gold(&mut self, round: &Round, subtask: &Subtask) -> Option<LoadedGold> {

@@ -15,6 +15,7 @@ pub mod layout;
 pub mod markdown;
 mod paths;
 pub mod rules;
+mod split;
 mod starter;
 mod time;
 mod wording;
@@ -22,8 +23,9 @@ mod wording;
 pub use bundle::{Bundle, Page};
 pub use check::{Extension, Findings, check};
 pub use definition::{
-    Audience, Counts, DEFINITION_FILE, Definition, Feedback, FilePattern, Listing, Phase, PublishGold,
-    Question, Quota, Registration, Round, Subtask,
+    Audience, Counts, DEFINITION_FILE, Definition, Feedback, FilePattern, Listing, Phase, PublicPart,
+    PublishGold, Question, Quota, Registration, Round, Subtask,
 };
+pub use split::Split;
 pub use starter::starter;
 pub use time::{Window, Zone};

@@ -27,7 +27,7 @@ pub(super) fn find(bundle: &Bundle, extensions: &[Extension]) -> Findings {
         }
         search.own_inputs(round);
     }
-    for blind in rounds.clone().filter(|round| round.feedback == Feedback::None) {
+    for blind in rounds.clone().filter(|round| round.feedback != Feedback::Full) {
         for other in rounds.clone() {
             search.published_gold(blind, other);
             if other != blind {
@@ -107,9 +107,17 @@ impl<'a> Search<'a> {
     }
 
     fn scores(&mut self, blind: &'a Round, other: &'a Round) {
-        let (key, shown) = match other.feedback {
-            Feedback::Full => ("feedback", Some(other.window.opens)),
-            Feedback::None => ("release", self.timed_release(other)),
+        // Scores on the blind round's own public part tell nothing of its private part, but would undo its ladder.
+        let is_same_split = self.bundle.split(blind) == self.bundle.split(other);
+        let tells_too_much = match other.feedback {
+            Feedback::None => false,
+            Feedback::Ladder => !is_same_split,
+            Feedback::Public => !is_same_split || blind.feedback == Feedback::Ladder,
+            Feedback::Full => true,
+        };
+        let (key, shown) = match tells_too_much {
+            true => ("feedback", Some(other.window.opens)),
+            false => ("release", self.timed_release(other)),
         };
         let Some(shown) = shown else { return };
         let is_open = self.is_before_last_deadline(shown, blind);

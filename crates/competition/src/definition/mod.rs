@@ -12,7 +12,7 @@ use serde::Serialize;
 use tallyard_scorer::{Problem, Problems, Scorer};
 
 pub use pattern::FilePattern;
-pub use round::{Audience, Counts, Feedback, PublishGold, Quota, Round};
+pub use round::{Audience, Counts, Feedback, PublicPart, PublishGold, Quota, Round};
 
 use crate::Zone;
 
@@ -91,7 +91,7 @@ impl Subtask {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Phase {
     pub id: String,
     pub title: String,

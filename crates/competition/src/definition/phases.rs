@@ -2,25 +2,34 @@
 
 use super::parse::home_of;
 use super::section::{Field, Section};
-use super::{Audience, Counts, Feedback, Lines, Phase, PublishGold, Quota, Round};
+use super::{Audience, Counts, Feedback, Lines, Phase, PublicPart, PublishGold, Quota, Round};
 use crate::time::DayEdge;
 use crate::wording::{quoted, suggestion};
 use crate::{Window, Zone};
 
 /// What a phase sets for its rounds, and an override for one of them.
-pub(super) const ROUND_KEYS: [&str; 10] = [
+pub(super) const ROUND_KEYS: [&str; 12] = [
     "opens",
     "closes",
     "gold",
     "inputs",
     "quota",
     "feedback",
+    "public_part",
+    "ladder_margin",
     "counts",
     "leaderboard",
     "release",
     "publish_gold",
 ];
-const FEEDBACKS: [(&str, Feedback); 2] = [("none", Feedback::None), ("full", Feedback::Full)];
+const USUAL_LADDER_MARGIN: f64 = 0.01;
+const PUBLIC_PART_EXAMPLE: &str = "{ fraction = 0.3, seed = 4711 }";
+const FEEDBACKS: [(&str, Feedback); 4] = [
+    ("none", Feedback::None),
+    ("public", Feedback::Public),
+    ("ladder", Feedback::Ladder),
+    ("full", Feedback::Full),
+];
 const COUNTS: [(&str, Counts); 3] =
     [("last", Counts::Last), ("best", Counts::Best), ("chosen", Counts::Chosen)];
 const AUDIENCES: [(&str, Audience); 3] = [
@@ -87,6 +96,21 @@ fn read_overrides<'a>(phase: Section<'a>, subtasks: &[&str]) -> Vec<(&'a str, Se
     overrides.into_iter().flat_map(Section::fields).filter_map(read).collect()
 }
 
+fn read_public_part(field: Field) -> Option<PublicPart> {
+    let table = field.section(PUBLIC_PART_EXAMPLE)?.allow(&["fraction", "seed", "list"], |_| None);
+    match (table.get("fraction"), table.get("list")) {
+        (Some(fraction), None) => {
+            // With a default seed, anyone could work out which documents are public.
+            let seed = table
+                .require("seed", "4711, or any other number that you keep secret")
+                .and_then(Field::positive);
+            Some(PublicPart::Fraction { fraction: fraction.between_zero_and(1.0)?, seed: seed? })
+        }
+        (None, Some(list)) => list.path().map(PublicPart::List),
+        _ => field.refuse("give either `fraction` and `seed`, or `list`"),
+    }
+}
+
 /// A phase's table as one subtask sees it.
 #[derive(Clone, Copy)]
 struct Settings<'a> {
@@ -113,7 +137,13 @@ impl<'a> Settings<'a> {
         let gold = self.require("gold", "\"gold/test\"").and_then(Field::path);
         let feedback =
             self.require("feedback", "\"none\" to hide scores until release, or \"full\" to show them");
-        let feedback = feedback.and_then(|field| field.choice(&FEEDBACKS));
+        let public_part = self.optional("public_part");
+        let feedback = feedback.and_then(|field| match field.choice(&FEEDBACKS)? {
+            Feedback::Public | Feedback::Ladder if public_part.is_none() => field.refuse(format!(
+                "this needs a public part of the gold; add public_part = {PUBLIC_PART_EXAMPLE}"
+            )),
+            feedback => Some(feedback),
+        });
         let publish_gold = self.optional("publish_gold").and_then(|field| match field.as_flag() {
             Some(_) => Some(PublishGold::Always),
             None => field.time(zone, DayEdge::Start).map(PublishGold::At),
@@ -123,6 +153,11 @@ impl<'a> Settings<'a> {
             subtask: subtask.to_owned(),
             inputs: self.optional("inputs").and_then(Field::path),
             quota: self.read_quota(),
+            public_part: public_part.and_then(read_public_part),
+            ladder_margin: (self
+                .get("ladder_margin")
+                .and_then(|field| field.between_zero_and(f64::INFINITY)))
+            .unwrap_or(USUAL_LADDER_MARGIN),
             counts: self.get("counts").and_then(|field| field.choice(&COUNTS)).unwrap_or(Counts::Last),
             leaderboard: (self.get("leaderboard").and_then(|field| field.choice(&AUDIENCES)))
                 .unwrap_or(Audience::Public),

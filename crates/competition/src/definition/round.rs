@@ -4,7 +4,7 @@ use serde::Serialize;
 use crate::Window;
 
 /// One subtask in one phase, with the phase's overrides applied.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Round {
     pub phase: String,
     pub subtask: String,
@@ -14,6 +14,10 @@ pub struct Round {
     pub inputs: Option<String>,
     pub quota: Quota,
     pub feedback: Feedback,
+    /// With one, the final ranking is on the rest of the gold: the private part.
+    pub public_part: Option<PublicPart>,
+    /// By how much an entry must beat the team's best to be shown under [`Feedback::Ladder`].
+    pub ladder_margin: f64,
     pub counts: Counts,
     pub leaderboard: Audience,
     /// When scores are released without an organizer's act.
@@ -34,7 +38,22 @@ pub struct Quota {
 #[serde(rename_all = "lowercase")]
 pub enum Feedback {
     None,
+    /// Scores on the public part of the gold.
+    Public,
+    /// The same, but only when they beat the team's best by the margin.
+    Ladder,
     Full,
+}
+
+/// Which documents of the gold are public.
+#[derive(Clone, Debug, PartialEq)]
+pub enum PublicPart {
+    Fraction {
+        fraction: f64,
+        seed: u32,
+    },
+    /// The path of a file with one document's name on each line.
+    List(String),
 }
 
 /// Which of a team's entries is ranked.

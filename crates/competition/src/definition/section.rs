@@ -164,6 +164,21 @@ impl<'a> Field<'a> {
         number.or_else(|| self.expected("a whole number from 1 up (leave the key out for no limit)"))
     }
 
+    /// A number above 0 and below `limit`.
+    pub fn between_zero_and(self, limit: f64) -> Option<f64> {
+        let number = match self.value.get_ref() {
+            DeValue::Float(number) => number.as_str().parse().ok(),
+            DeValue::Integer(number) => number.as_str().parse().ok(),
+            _ => None,
+        };
+        let wanted = if limit.is_finite() {
+            format!("a number between 0 and {limit}")
+        } else {
+            "a number above 0".to_owned()
+        };
+        number.filter(|&number| number > 0.0 && number < limit).or_else(|| self.expected(&wanted))
+    }
+
     pub fn choice<T: Copy>(self, choices: &[(&str, T)]) -> Option<T> {
         let names: Vec<&str> = choices.iter().map(|(name, _)| *name).collect();
         let Some(word) = self.value.get_ref().as_str().map(str::trim) else {

@@ -71,6 +71,10 @@ const ROUND: &[(&str, Shape)] = &[
     ("quota.per_day", Shape::Number),
     ("quota.per_week", Shape::Number),
     ("feedback", Shape::Choice("")),
+    ("public_part.fraction", Shape::Number),
+    ("public_part.seed", Shape::Number),
+    ("public_part.list", Shape::Path),
+    ("ladder_margin", Shape::Number),
     ("counts", Shape::Choice("last")),
     ("leaderboard", Shape::Choice("public")),
     ("release", Shape::Time(DayEdge::Start)),
@@ -147,7 +151,11 @@ impl Field {
             Shape::Path | Shape::Number | Shape::Time(_) if matches!(text, "true" | "false") => {
                 Some((text == "true").into())
             }
-            Shape::Number => Some(text.parse::<i64>().map_or_else(|_| text.into(), Value::from)),
+            Shape::Number => {
+                let number =
+                    text.parse::<i64>().map(Value::from).or_else(|_| text.parse::<f64>().map(Value::from));
+                Some(number.unwrap_or_else(|_| text.into()))
+            }
             // A time stays text, since TOML before 1.1 has none without seconds.
             Shape::Time(_) => match text.parse::<Datetime>() {
                 Ok(date) if date.time.is_none() => Some(date.into()),

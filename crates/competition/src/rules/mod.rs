@@ -1,5 +1,6 @@
 //! The rules of a round, as pure functions of the definition, stored facts and the time.
 
+pub mod ladder;
 pub mod quota;
 pub mod ranking;
 pub mod visibility;

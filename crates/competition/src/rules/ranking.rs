@@ -27,6 +27,10 @@ impl Merit {
 /// A scored entry that has not been withdrawn.
 pub trait Contender {
     fn scores(&self) -> &Scores;
+    /// What `best` goes by: the scores on the public part, where there is one.
+    fn selection_scores(&self) -> &Scores {
+        self.scores()
+    }
     /// The time of receipt, then any number that orders entries of the same instant.
     fn arrival(&self) -> (Timestamp, i64);
     /// When its team last picked it.
@@ -40,13 +44,13 @@ pub fn counting<C: Contender>(
     primary: &Measure,
     entries: impl IntoIterator<Item = C>,
 ) -> Option<C> {
-    let rankable = entries.into_iter().filter_map(|entry| Some((Merit::of(entry.scores(), primary)?, entry)));
-    let winner = match rule {
-        Counts::Last => rankable.max_by_key(|(_, entry)| entry.arrival()),
-        Counts::Best => rankable.max_by_key(|(merit, entry)| (*merit, Reverse(entry.arrival()))),
-        Counts::Chosen => rankable.max_by_key(|(_, entry)| (entry.chosen(), entry.arrival())),
-    };
-    winner.map(|(_, entry)| entry)
+    let rankable = entries.into_iter().filter(|entry| Merit::of(entry.scores(), primary).is_some());
+    match rule {
+        Counts::Last => rankable.max_by_key(C::arrival),
+        Counts::Best => rankable
+            .max_by_key(|entry| (Merit::of(entry.selection_scores(), primary), Reverse(entry.arrival()))),
+        Counts::Chosen => rankable.max_by_key(|entry| (entry.chosen(), entry.arrival())),
+    }
 }
 
 /// Orders counting entries, best first, with their ranks. Equal scores share a rank, earlier first.

@@ -24,9 +24,26 @@ pub struct RoundFacts {
     pub last_extension: Option<Timestamp>,
 }
 
+/// Which scores may be shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Sight {
+    /// Those that decide the round: on the private part if there is one, and else on all of the gold.
+    Official,
+    /// Those on the public part.
+    Public,
+    /// Those on the public part, of the entries that are steps of the ladder.
+    Ladder,
+}
+
 /// Proof that scores may be shown.
 #[derive(Clone, Copy, Debug)]
-pub struct Pass(());
+pub struct Pass(Sight);
+
+impl Pass {
+    pub fn sight(self) -> Sight {
+        self.0
+    }
+}
 
 /// What one viewer may know of one round at one moment.
 #[derive(Clone, Copy, Debug)]
@@ -55,11 +72,13 @@ pub fn disclose(round: &Round, facts: RoundFacts, viewer: Viewer, now: Timestamp
     let has_opened = now >= round.window.opens;
     let is_organizer = viewer == Viewer::Organizer;
 
-    let scores_are_out = is_released
-        || match round.feedback {
-            Feedback::Full => true,
-            Feedback::None => false,
-        };
+    let sight = match round.feedback {
+        _ if is_released || is_organizer => Some(Sight::Official),
+        Feedback::None => None,
+        Feedback::Public => Some(Sight::Public),
+        Feedback::Ladder => Some(Sight::Ladder),
+        Feedback::Full => Some(Sight::Official),
+    };
     let is_audience = match round.leaderboard {
         Audience::Public => true,
         Audience::Participants => viewer != Viewer::Visitor,
@@ -70,11 +89,11 @@ pub fn disclose(round: &Round, facts: RoundFacts, viewer: Viewer, now: Timestamp
         PublishGold::At(time) => is_due(time),
         PublishGold::Always => has_opened,
     };
-    let pass = |allowed: bool| (allowed || is_organizer).then_some(Pass(()));
+    let pass = |allowed: bool| sight.filter(|_| allowed).map(Pass);
     Disclosure {
         is_released,
-        own_scores: pass(scores_are_out && viewer == Viewer::Participant),
-        board: pass(scores_are_out && is_audience),
+        own_scores: pass(viewer != Viewer::Visitor),
+        board: pass(is_audience),
         is_audience,
         inputs: has_opened || is_organizer,
         gold: gold_is_out || is_organizer,

@@ -18,6 +18,8 @@ fn a_short_definition_gets_the_defaults() {
     assert_eq!(definition.zone.name(), "UTC");
     assert_eq!((definition.listing, definition.registration), (Listing::Public, Registration::Open));
     let expected = Round {
+        public_part: None,
+        ladder_margin: 0.01,
         phase: "p".into(),
         subtask: "a".into(),
         window: Window { opens: at("2027-01-01T00:00Z"), closes: None },

@@ -7,5 +7,6 @@ mod fixtures;
 mod layout;
 mod markdown;
 mod rules;
+mod split;
 mod starter;
 mod times;

@@ -8,7 +8,7 @@ use tallyard_scorer::Scores;
 use utoipa::ToSchema;
 
 use super::standings::{self, Standing};
-use super::visit::{RoundView, Visit};
+use super::visit::{GoldPart, RoundView, Visit};
 use crate::clock::Time;
 use crate::error::{Error, Result};
 use crate::store::ids::{EntryId, TeamId};
@@ -37,6 +37,8 @@ pub struct Leaderboard {
     /// Scores are hidden until the round is released, so there are no rows.
     pub hidden: bool,
     pub released: bool,
+    /// Which part of the gold the scores are on.
+    pub part: GoldPart,
     /// How many of the competition's uploads still wait for a re-score, and so are missing here.
     pub rescoring: i64,
     pub signature: String,
@@ -56,6 +58,12 @@ pub struct BoardRow {
     pub team: String,
     #[schema(value_type = HashMap<String, Option<f64>>)]
     pub scores: Scores,
+    /// Where the scores are on the private part: the same entry's rank on the public part.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub public_rank: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<HashMap<String, Option<f64>>>)]
+    pub public_scores: Option<Scores>,
     pub team_id: TeamId,
     pub baseline: bool,
     pub entry: EntryId,
@@ -122,6 +130,7 @@ async fn select(
     let mut board = Leaderboard {
         hidden: true,
         released: view.disclosure.is_released,
+        part: view.part(),
         rescoring: 0,
         signature: view.subtask.scorer.signature().to_owned(),
         measures,
@@ -139,7 +148,12 @@ async fn select(
         });
     }
     let rows = order.iter().skip(query.offset.unwrap_or(0)).take(limit);
-    board.rows = rows.map(|(rank, standing)| row(*rank, standing, &board.questions)).collect();
+    board.rows = rows
+        .map(|(rank, standing)| BoardRow {
+            public_rank: standings.public_ranks.get(&standing.entry.team_id).copied(),
+            ..row(*rank, standing, &board.questions)
+        })
+        .collect();
     board.total = order.len();
     board.hidden = false;
     let competition = &visit.competition;
@@ -155,6 +169,8 @@ fn row(rank: Option<u32>, Standing { entry, entries }: &Standing, public_questio
         rank,
         team: entry.team.clone(),
         scores: entry.scores.0.clone(),
+        public_rank: None,
+        public_scores: entry.public_scores.as_ref().map(|scores| scores.0.clone()),
         team_id: entry.team_id,
         baseline: entry.is_baseline,
         entry: entry.id,

@@ -7,7 +7,9 @@ use std::time::Duration;
 use jiff::Timestamp;
 use moka::sync::Cache;
 use tallyard_competition::Counts;
+use tallyard_competition::rules::ladder;
 use tallyard_competition::rules::ranking::{self, Contender};
+use tallyard_competition::rules::visibility::Sight;
 use tallyard_scorer::{Measure, Scores};
 use tokio::sync::Mutex;
 
@@ -16,10 +18,12 @@ use crate::clock::Time;
 use crate::error::Result;
 use crate::store::ids::{EntryId, RoundId, TeamId};
 use crate::store::results::{self, Candidate, Clearance};
-use crate::store::rounds;
+use crate::store::{entries, rounds};
 
-/// By round and revision, since a revision can change the rules as well as the gold.
-pub struct Boards(Cache<(RoundId, i64), Arc<Mutex<Arc<Standings>>>>);
+type Slot = Arc<Mutex<Arc<Standings>>>;
+
+/// By round, revision and sight: a revision can change the rules as well as the gold.
+pub struct Boards(Cache<(RoundId, i64, Sight), Slot>);
 
 impl Default for Boards {
     fn default() -> Self {
@@ -33,6 +37,10 @@ pub struct Standings {
     teams: HashMap<TeamId, Standing>,
     /// Best first.
     pub ranked: Vec<(Option<u32>, Standing)>,
+    /// Where the ranking is on a private part, the rank of the same entries on the public part.
+    pub public_ranks: HashMap<TeamId, u32>,
+    /// Under the ladder, the only entries whose scores are shown.
+    steps: HashMap<TeamId, Arc<[Candidate]>>,
 }
 
 /// The entry that counts for a team.
@@ -48,29 +56,49 @@ impl Standings {
         self.teams.get(&team).map(|standing| standing.entry.id)
     }
 
-    /// Ranks `teams`, with the rows of the teams that have `candidates` worked out anew.
-    fn with(
-        version: i64,
-        mut teams: HashMap<TeamId, Standing>,
-        candidates: Vec<Candidate>,
-        rule: Counts,
-        primary: &Measure,
-    ) -> Self {
-        let mut by_team: HashMap<TeamId, Vec<Candidate>> = HashMap::new();
-        for candidate in candidates {
-            by_team.entry(candidate.team_id).or_default().push(candidate);
+    /// An entry's scores, if it is a step of the ladder.
+    pub fn step(&self, team: TeamId, entry: EntryId) -> Option<&Scores> {
+        self.steps.get(&team)?.iter().find(|step| step.id == entry).map(Candidate::scores)
+    }
+
+    /// `unscored` is the team's first entry without a result. The ladder stops there, so that the order in
+    /// which workers finish cannot show a score and then take it back.
+    fn add_team(
+        &mut self,
+        view: &RoundView<'_>,
+        sight: Sight,
+        team: TeamId,
+        mut all: Vec<Candidate>,
+        unscored: Option<EntryId>,
+    ) {
+        let entries = all.iter().filter(|entry| !entry.is_withdrawn).count();
+        let mut rule = view.round.counts;
+        // A baseline's scores tell no team of its own entries, so they need no ladder.
+        if sight == Sight::Ladder && !all.iter().any(Candidate::is_baseline) {
+            all.sort_unstable_by_key(|entry| entry.id);
+            let settled = all.iter().take_while(|entry| unscored.is_none_or(|first| entry.id < first));
+            all = ladder::steps(view.primary(), view.round.ladder_margin, settled)
+                .into_iter()
+                .cloned()
+                .collect();
+            self.steps.insert(team, all.as_slice().into());
+            rule = Counts::Best;
         }
-        for (team, candidates) in by_team {
-            let entries = candidates.len();
-            if let Some(entry) = ranking::counting(rule, primary, candidates) {
-                teams.insert(team, Standing { entry: Arc::new(entry), entries });
-            }
+        if let Some(entry) =
+            ranking::counting(rule, view.primary(), all.into_iter().filter(|entry| !entry.is_withdrawn))
+        {
+            self.teams.insert(team, Standing { entry: Arc::new(entry), entries });
         }
-        let ranked = ranking::rank(primary, teams.values().map(|standing| &*standing.entry))
-            .into_iter()
-            .map(|(rank, entry)| (rank, teams[&entry.team_id].clone()))
-            .collect();
-        Self { version, teams, ranked }
+    }
+
+    fn rank(&mut self, primary: &Measure) {
+        let entries = || self.teams.values().map(|standing| &*standing.entry);
+        let ranked = ranking::rank(primary, entries()).into_iter();
+        self.ranked = ranked.map(|(rank, entry)| (rank, self.teams[&entry.team_id].clone())).collect();
+        let public: Vec<OnPublicPart<'_>> =
+            entries().filter(|entry| entry.public_scores.is_some()).map(OnPublicPart).collect();
+        let ranked = ranking::rank(primary, &public).into_iter();
+        self.public_ranks = ranked.filter_map(|(rank, entry)| Some((entry.0.team_id, rank?))).collect();
     }
 }
 
@@ -80,26 +108,47 @@ pub(super) async fn of(
     view: &RoundView<'_>,
     clearance: Clearance<'_>,
 ) -> Result<Arc<Standings>> {
-    let round = view.record;
-    let slot = visit.app.boards.0.get_with((round.id, visit.competition.live_revision), Arc::default);
+    let (round, sight) = (view.record, clearance.pass.sight());
+    let slot = visit.app.boards.0.get_with((round.id, visit.competition.live_revision, sight), Arc::default);
     let mut cached = slot.lock().await;
-    if cached.version < round.version {
-        let conn = &mut visit.app.db.read();
-        let changed = rounds::teams_changed_since(conn, round.id, cached.version).await?;
-        let candidates = results::candidates_since(conn, clearance, cached.version).await?;
-        let mut teams = cached.teams.clone();
-        for team in changed {
-            teams.remove(&team);
-        }
-        *cached =
-            Arc::new(Standings::with(round.version, teams, candidates, view.round.counts, view.primary()));
+    if cached.version >= round.version {
+        return Ok(cached.clone());
     }
+    let conn = &mut visit.app.db.read();
+    let mut fresh = Standings {
+        version: round.version,
+        teams: cached.teams.clone(),
+        steps: cached.steps.clone(),
+        ..Standings::default()
+    };
+    let changed = rounds::teams_changed_since(conn, round.id, cached.version).await?;
+    let mut unscored = HashMap::new();
+    if sight == Sight::Ladder {
+        unscored.extend(entries::first_unscored_since(conn, view.scoring, cached.version).await?);
+    }
+    // A team that changes between these reads is left for the next call, which its new version brings about.
+    let mut by_team: HashMap<TeamId, Vec<Candidate>> =
+        changed.into_iter().map(|team| (team, Vec::new())).collect();
+    for candidate in results::candidates_since(conn, clearance, cached.version).await? {
+        by_team.entry(candidate.team_id).and_modify(|candidates| candidates.push(candidate));
+    }
+    for (team, candidates) in by_team {
+        fresh.teams.remove(&team);
+        fresh.steps.remove(&team);
+        fresh.add_team(view, sight, team, candidates, unscored.get(&team).copied());
+    }
+    fresh.rank(view.primary());
+    *cached = Arc::new(fresh);
     Ok(cached.clone())
 }
 
 impl Contender for Candidate {
     fn scores(&self) -> &Scores {
         &self.scores.0
+    }
+
+    fn selection_scores(&self) -> &Scores {
+        &self.public_scores.as_ref().unwrap_or(&self.scores).0
     }
 
     fn arrival(&self) -> (Timestamp, i64) {
@@ -112,5 +161,25 @@ impl Contender for Candidate {
 
     fn is_baseline(&self) -> bool {
         self.is_baseline
+    }
+}
+
+struct OnPublicPart<'a>(&'a Candidate);
+
+impl Contender for OnPublicPart<'_> {
+    fn scores(&self) -> &Scores {
+        self.0.selection_scores()
+    }
+
+    fn arrival(&self) -> (Timestamp, i64) {
+        self.0.arrival()
+    }
+
+    fn chosen(&self) -> Option<Timestamp> {
+        self.0.chosen()
+    }
+
+    fn is_baseline(&self) -> bool {
+        self.0.is_baseline
     }
 }

@@ -8,7 +8,7 @@ use tallyard_scorer::{Report, Scores};
 use utoipa::ToSchema;
 
 use super::standings;
-use super::visit::{Organizer, RoundView, Visit};
+use super::visit::{GoldPart, Organizer, RoundView, Visit};
 use crate::app::App;
 use crate::clock::Time;
 use crate::error::{Error, Fault, Result};
@@ -59,7 +59,9 @@ pub struct EntryView {
     /// Null until scored, and while hidden.
     #[schema(value_type = Option<HashMap<String, Option<f64>>>)]
     pub scores: Option<Scores>,
-    /// Why it failed, or why it was free.
+    /// Which part of the gold the scores are on.
+    pub part: GoldPart,
+    /// Why it failed, was free, or shows no scores under the ladder.
     pub note: Option<String>,
     /// The earlier upload whose entry has these very files.
     pub unchanged_from: Option<SubmissionId>,
@@ -248,6 +250,7 @@ pub(super) async fn entries_in_round(
         scores.extend(results::of_submissions(conn, clearance, range, team).await?);
         board = Some(standings::of(visit, view, clearance).await?);
     }
+    let is_ladder = view.is_ladder();
     let describe = |part: Part| {
         let status = match (&part.failure, part.has_result) {
             (Some(_), _) => Status::Failed,
@@ -256,21 +259,29 @@ pub(super) async fn entries_in_round(
         };
         let unchanged_from = Some(part.entry.submission_id).filter(|origin| *origin != part.part_of);
         let refund_note = part.is_refunded.then(|| "An organizer gave this submission back.".to_owned());
+        let step = board.as_ref().and_then(|board| board.step(part.entry.team_id, part.entry.id));
+        let shown =
+            scores.get(&part.entry.id).map(|scores| &scores.0).or(step).filter(|_| status == Status::Scored);
+        let ladder_note = (is_ladder && status == Status::Scored && shown.is_none()).then(|| {
+            format!(
+                "It does not beat your best by {}, so its scores stay hidden until release.",
+                view.round.ladder_margin
+            )
+        });
         let entry = EntryView {
             id: part.entry.id,
             subtask: view.subtask.id.clone(),
             status,
             charged: part.charged && !part.is_refunded && status != Status::Failed,
-            scores: scores
-                .get(&part.entry.id)
-                .filter(|_| status == Status::Scored)
-                .map(|scores| scores.0.clone()),
-            note: part.failure.or(unchanged_from.map(unchanged_note)).or(refund_note),
+            scores: shown.cloned(),
+            part: view.part(),
+            note: part.failure.or(unchanged_from.map(unchanged_note)).or(refund_note).or(ladder_note),
             unchanged_from,
             withdrawn: part.entry.withdrawn_at.is_some(),
             chosen: part.is_chosen,
             counts: board
                 .as_ref()
+                .filter(|_| !is_ladder)
                 .map(|board| board.counting_entry(part.entry.team_id) == Some(part.entry.id)),
         };
         (part.part_of, entry)

@@ -1,7 +1,7 @@
 //! Founding, joining and leaving teams.
 
 use serde::{Deserialize, Serialize};
-use tallyard_competition::{Definition, Registration};
+use tallyard_competition::{Definition, Feedback, Registration};
 use utoipa::ToSchema;
 
 use super::throttle::Throttle;
@@ -9,9 +9,9 @@ use super::visit::Visit;
 use crate::error::{Error, Result};
 use crate::store::db::Tx;
 use crate::store::ids::TeamId;
-use crate::store::invitations;
 use crate::store::teams::{self, Team, TeamStatus};
 use crate::store::users::User;
+use crate::store::{entries, invitations};
 use crate::text::Name;
 
 #[derive(Debug, Default, Deserialize, ToSchema)]
@@ -99,6 +99,14 @@ pub async fn leave(visit: &Visit) -> Result<()> {
     let (user, team) = (visit.user()?, visit.own_team()?);
     let mut tx = visit.app.db.begin().await?;
     let team = teams::lock(&mut tx, team.id).await?;
+    for view in visit.rounds().filter(|view| view.round.feedback == Feedback::Ladder) {
+        let is_running = view.window.contains(visit.now.timestamp()) && !view.disclosure.is_released;
+        // A new team would start a new ladder, and so see scores that this one hides.
+        if is_running && !entries::charges(&mut tx, view.scoring, team.id).await?.is_empty() {
+            let detail = "You cannot leave while your team has entries in an open round with a ladder.";
+            return Err(Error::forbidden("ladder_running", detail));
+        }
+    }
     if matches!(team.status, TeamStatus::Rejected | TeamStatus::Disqualified) {
         // Or leaving and founding another team would undo the organizers' decision.
         return Err(Error::forbidden(

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tallyard_competition::rules::visibility::{self, Disclosure, RoundFacts, Viewer};
+use tallyard_competition::rules::visibility::{self, Disclosure, Pass, RoundFacts, Sight, Viewer};
 use tallyard_competition::{Bundle, Definition, Listing, Phase, Round, Subtask, Window};
 use tallyard_scorer::{Measure, nearest};
 
@@ -42,8 +42,17 @@ pub struct RoundView<'a> {
     pub disclosure: Disclosure,
     /// Whether admitted teams see the leaderboard now, whoever is asking.
     pub teams_see_board: bool,
+    measures: &'a [Measure],
     pub(super) record: &'a RoundRecord,
     pub(super) scoring: Scoring<'a>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize, utoipa::ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum GoldPart {
+    Whole,
+    Public,
+    Private,
 }
 
 /// Proof that a visit is by one of the competition's organizers, or by an admin.
@@ -184,6 +193,7 @@ impl Visit {
             teams_see_board: visibility::disclose(round, facts, Viewer::Participant, self.now.timestamp())
                 .board
                 .is_some(),
+            measures: self.bundle.measures(round),
             record,
             scoring: Scoring { round: record.id, key: self.bundle.scoring_key(round) },
         })
@@ -192,11 +202,29 @@ impl Visit {
 
 impl<'a> RoundView<'a> {
     pub fn measures(&self) -> &'a [Measure] {
-        self.subtask.scorer.measures()
+        self.measures
     }
 
     pub fn primary(&self) -> &'a Measure {
         &self.measures()[0]
+    }
+
+    /// Whether this visitor sees only the steps of the ladder.
+    pub fn is_ladder(&self) -> bool {
+        self.sight() == Some(Sight::Ladder)
+    }
+
+    fn sight(&self) -> Option<Sight> {
+        self.disclosure.own_scores.or(self.disclosure.board).map(Pass::sight)
+    }
+
+    /// Which part of the gold the scores that this visitor may see are on.
+    pub fn part(&self) -> GoldPart {
+        match self.sight() {
+            _ if self.round.public_part.is_none() => GoldPart::Whole,
+            Some(Sight::Public | Sight::Ladder) => GoldPart::Public,
+            Some(Sight::Official) | None => GoldPart::Private,
+        }
     }
 
     /// Leave to read the scores of the visitor's own team or, for an organizer, of any.

@@ -172,6 +172,25 @@ pub async fn parts(
     }
 }
 
+/// For each team that has changed since the round's `version`, its first entry that has no result yet.
+pub async fn first_unscored_since(
+    conn: &mut Conn,
+    scoring: Scoring<'_>,
+    version: i64,
+) -> Result<Vec<(TeamId, EntryId)>> {
+    query(
+        "SELECT e.team_id, min(e.id) FROM round_changes c CROSS JOIN entries e
+         WHERE c.round_id = $1 AND c.version > $3 AND e.round_id = $1 AND e.team_id = c.team_id
+             AND NOT EXISTS (SELECT 1 FROM results WHERE entry_id = e.id AND scoring_key = $2)
+         GROUP BY e.team_id",
+    )
+    .bind(scoring.round)
+    .bind(scoring.key)
+    .bind(version)
+    .all(conn)
+    .await
+}
+
 pub async fn count_unscored_and_failed(conn: &mut Conn, scoring: Scoring<'_>) -> Result<(i64, i64)> {
     query(
         "SELECT count(*) - count(entry_id), count(failure)

@@ -1,6 +1,6 @@
 //! Scores. Every function that reads one takes a [`Clearance`], which only the visibility rule can grant.
 
-use tallyard_competition::rules::visibility::Pass;
+use tallyard_competition::rules::visibility::{Pass, Sight};
 use tallyard_scorer::{Report, Scores};
 
 use super::db::{Conn, Tx, query};
@@ -18,10 +18,23 @@ pub struct Clearance<'a> {
     pub pass: Pass,
 }
 
+impl Clearance<'_> {
+    /// Whether the official scores are read, or those on the public part.
+    fn is_official(self) -> bool {
+        self.pass.sight() == Sight::Official
+    }
+
+    /// Under the ladder, whether an entry is shown depends on its team's others, so none is read alone.
+    fn covers_single_entries(self) -> bool {
+        self.pass.sight() != Sight::Ladder
+    }
+}
+
 pub enum Outcome {
     Scored {
         signature: String,
-        report: Report,
+        report: Box<Report>,
+        public_report: Option<Box<Report>>,
         statistics: Vec<u8>,
     },
     /// The reason is shown to the team, so it must not depend on the gold's labels.
@@ -37,7 +50,11 @@ pub struct Candidate {
     pub is_baseline: bool,
     pub received_at: Time,
     pub chosen_at: Option<Time>,
+    pub is_withdrawn: bool,
+    /// Those that the clearance is for.
     pub scores: JsonText<Scores>,
+    /// Beside official scores on a private part.
+    pub public_scores: Option<JsonText<Scores>>,
     pub answers: JsonText<Answers>,
 }
 
@@ -49,30 +66,39 @@ pub struct Details {
 
 /// Stores an outcome, unless the entry already has one under this key.
 pub async fn insert(tx: &mut Tx, entry: EntryId, key: &str, outcome: &Outcome, now: Time) -> Result<()> {
-    let (scores, failure) = match outcome {
-        Outcome::Scored { report, .. } => (Some(JsonText(&report.scores)), None),
-        Outcome::Failed(reason) => (None, Some(reason.replace('\0', ""))),
+    let (scores, public_scores, failure) = match outcome {
+        Outcome::Scored { report, public_report, .. } => {
+            (Some(&report.scores), public_report.as_ref().map(|report| &report.scores), None)
+        }
+        Outcome::Failed(reason) => (None, None, Some(reason.replace('\0', ""))),
     };
     let is_new = query(
-        "INSERT INTO results (entry_id, scoring_key, scores, failure, scored_at) VALUES ($1, $2, $3, $4, $5)
-         ON CONFLICT DO NOTHING RETURNING entry_id",
+        "INSERT INTO results (entry_id, scoring_key, scores, public_scores, failure, scored_at)
+         VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING RETURNING entry_id",
     )
     .bind(entry)
     .bind(key)
-    .bind(scores)
+    .bind(scores.map(JsonText))
+    .bind(public_scores.map(JsonText))
     .bind(failure)
     .bind(now)
     .any(tx)
     .await?;
-    let (true, Outcome::Scored { signature, report, statistics }) = (is_new, outcome) else { return Ok(()) };
-    query("INSERT INTO result_details (entry_id, scoring_key, signature, report, statistics) VALUES ($1, $2, $3, $4, $5)")
-        .bind(entry)
-        .bind(key)
-        .bind(signature)
-        .bind(JsonText(report))
-        .bind(statistics)
-        .run(tx)
-        .await
+    let (true, Outcome::Scored { signature, report, public_report, statistics }) = (is_new, outcome) else {
+        return Ok(());
+    };
+    query(
+        "INSERT INTO result_details (entry_id, scoring_key, signature, report, public_report, statistics)
+         VALUES ($1, $2, $3, $4, $5, $6)",
+    )
+    .bind(entry)
+    .bind(key)
+    .bind(signature)
+    .bind(JsonText(report))
+    .bind(public_report.as_ref().map(JsonText))
+    .bind(statistics)
+    .run(tx)
+    .await
 }
 
 pub async fn exists(conn: &mut Conn, entry: EntryId, key: &str) -> Result<bool> {
@@ -98,17 +124,22 @@ pub async fn of_submissions(
     (first, last): (SubmissionId, SubmissionId),
     team: Option<TeamId>,
 ) -> Result<Vec<(EntryId, JsonText<Scores>)>> {
-    let start =
-        |sql| query(sql).bind(clearance.scoring.round).bind(clearance.scoring.key).bind(first).bind(last);
+    if !clearance.covers_single_entries() {
+        return Ok(Vec::new());
+    }
+    let Scoring { round, key } = clearance.scoring;
+    let start = |sql| query(sql).bind(round).bind(key).bind(first).bind(last).bind(clearance.is_official());
     let select = match team {
         Some(team) => start(
-            "SELECT e.id, scores FROM submissions s CROSS JOIN parts p CROSS JOIN entries e CROSS JOIN results r
-             WHERE s.team_id = $5 AND s.id BETWEEN $3 AND $4 AND p.submission_id = s.id AND e.id = p.entry_id
+            "SELECT e.id, CASE WHEN $5 THEN scores ELSE public_scores END
+             FROM submissions s CROSS JOIN parts p CROSS JOIN entries e CROSS JOIN results r
+             WHERE s.team_id = $6 AND s.id BETWEEN $3 AND $4 AND p.submission_id = s.id AND e.id = p.entry_id
                  AND round_id = $1 AND r.entry_id = e.id AND scoring_key = $2 AND scores IS NOT NULL",
         )
         .bind(team),
         None => start(
-            "SELECT e.id, scores FROM parts p CROSS JOIN entries e CROSS JOIN results r
+            "SELECT e.id, CASE WHEN $5 THEN scores ELSE public_scores END
+             FROM parts p CROSS JOIN entries e CROSS JOIN results r
              WHERE p.submission_id BETWEEN $3 AND $4 AND e.id = p.entry_id
                  AND round_id = $1 AND r.entry_id = e.id AND scoring_key = $2 AND scores IS NOT NULL",
         ),
@@ -117,18 +148,23 @@ pub async fn of_submissions(
 }
 
 pub async fn details(conn: &mut Conn, clearance: Clearance<'_>, entry: EntryId) -> Result<Option<Details>> {
+    if !clearance.covers_single_entries() {
+        return Ok(None);
+    }
     query(
-        "SELECT signature, report FROM result_details JOIN entries ON id = entry_id
+        "SELECT signature, CASE WHEN $4 THEN report ELSE public_report END AS report
+         FROM result_details JOIN entries ON id = entry_id
          WHERE entry_id = $3 AND round_id = $1 AND scoring_key = $2",
     )
     .bind(clearance.scoring.round)
     .bind(clearance.scoring.key)
     .bind(entry)
+    .bind(clearance.is_official())
     .optional(conn)
     .await
 }
 
-/// The candidates of every team that has changed since the round's `version`.
+/// The candidates of every team that has changed since the round's `version`, withdrawn ones too.
 pub async fn candidates_since(
     conn: &mut Conn,
     clearance: Clearance<'_>,
@@ -136,15 +172,17 @@ pub async fn candidates_since(
 ) -> Result<Vec<Candidate>> {
     query(
         "SELECT e.id, e.team_id, t.name AS team, t.status = 'baseline' AS is_baseline, e.received_at, chosen_at,
-             scores, answers
+             withdrawn_at IS NOT NULL AS is_withdrawn, answers,
+             CASE WHEN $4 THEN scores ELSE public_scores END AS scores, CASE WHEN $4 THEN public_scores END AS public_scores
          FROM round_changes c CROSS JOIN teams t CROSS JOIN entries e CROSS JOIN results r CROSS JOIN submissions s
          WHERE c.round_id = $1 AND c.version > $3 AND t.id = c.team_id AND t.status IN ('active', 'baseline')
-             AND e.round_id = $1 AND e.team_id = t.id AND withdrawn_at IS NULL
+             AND e.round_id = $1 AND e.team_id = t.id
              AND r.entry_id = e.id AND scoring_key = $2 AND scores IS NOT NULL AND s.id = e.submission_id",
     )
     .bind(clearance.scoring.round)
     .bind(clearance.scoring.key)
     .bind(version)
+    .bind(clearance.is_official())
     .all(conn)
     .await
 }

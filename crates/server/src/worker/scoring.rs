@@ -4,8 +4,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use anyhow::Context;
-use tallyard_competition::{Bundle, archive};
-use tallyard_scorer::{Problems, Scorer};
+use tallyard_competition::{Bundle, Round, archive};
+use tallyard_scorer::{Prediction, Problems, Report};
 
 use crate::app::App;
 use crate::error::Result;
@@ -73,6 +73,7 @@ async fn compute(
     submission: Submission,
     subtasks: Vec<String>,
 ) -> Result<Vec<Outcome>> {
+    let phase = submission.phase.clone();
     let inspection = match app.handoff.take(&submission.blob, job.revision) {
         Some(inspection) => inspection,
         None => {
@@ -92,34 +93,43 @@ async fn compute(
         }
     };
     let score_each = move || {
-        let scorers = subtasks.iter().filter_map(|id| bundle.definition.subtask(id));
-        scorers.map(|subtask| outcome(&inspection, &subtask.id, &subtask.scorer)).collect()
+        let rounds = subtasks.iter().filter_map(|subtask| bundle.definition.round(&phase, subtask));
+        rounds.map(|round| outcome(&inspection, &bundle, round)).collect()
     };
     app.compute(score_each).await
 }
 
-fn outcome(inspection: &Inspection, subtask: &str, scorer: &Scorer) -> Outcome {
+fn outcome(inspection: &Inspection, bundle: &Bundle, round: &Round) -> Outcome {
     let no_longer_valid = |problems: &Problems| {
         Outcome::Failed(format!("This entry does not fit the round's present gold or scorer.\n{problems}"))
     };
     match inspection
         .parts
         .iter()
-        .find(|part| part.subtask == subtask)
+        .find(|part| part.subtask == round.subtask)
         .and_then(|part| part.prediction.as_ref())
     {
         None => no_longer_valid(&inspection.problems),
         Some(Err(problems)) => no_longer_valid(problems),
         // A scorer is deterministic, so a panic is final: another attempt would only repeat it.
-        Some(Ok(prediction)) => catch_unwind(AssertUnwindSafe(|| {
-            let statistics = prediction.score();
-            let report = scorer.report(&statistics, None);
-            Outcome::Scored {
-                signature: scorer.signature().to_owned(),
-                report,
-                statistics: statistics.to_bytes(),
-            }
-        }))
-        .unwrap_or_else(|_| Outcome::Failed(OUR_FAULT.to_owned())),
+        Some(Ok(prediction)) => catch_unwind(AssertUnwindSafe(|| scored(prediction, bundle, round)))
+            .unwrap_or_else(|_| Outcome::Failed(OUR_FAULT.to_owned())),
+    }
+}
+
+fn scored(prediction: &Prediction, bundle: &Bundle, round: &Round) -> Outcome {
+    let (scorer, split) = (&bundle.subtask(round).scorer, bundle.split(round));
+    let statistics = prediction.score();
+    let report = |weights: Option<&[f64]>| {
+        let report = scorer.report(&statistics, weights);
+        let scores =
+            bundle.measures(round).iter().map(|measure| (&measure.name, report.scores.get(&measure.name)));
+        Box::new(Report { scores: scores.collect(), ..report })
+    };
+    Outcome::Scored {
+        signature: scorer.signature().to_owned(),
+        report: report(split.map(|split| &*split.private)),
+        public_report: split.map(|split| report(Some(&split.public))),
+        statistics: statistics.to_bytes(),
     }
 }

@@ -28,7 +28,7 @@ async fn campaign(blind_gold: u64) -> Campaign {
 }
 
 /// All that a client can learn: each request with its answer. Reading comes first, while the state is whole.
-async fn everything(client: &Client, methods: &[Method]) -> Vec<(String, String)> {
+pub async fn everything(client: &Client, methods: &[Method]) -> Vec<(String, String)> {
     let mut answers = Vec::new();
     for method in methods {
         for address in tallyard::http::paths().iter().flat_map(|path| addresses(path)) {

@@ -15,6 +15,7 @@ mod leaderboards;
 mod leaks;
 mod manage;
 mod pages;
+mod parts;
 mod process;
 mod publishing;
 mod queue;

@@ -17,7 +17,7 @@ use super::rules;
 use crate::error::{Error, Result};
 use crate::http::routes::Routes;
 use crate::service::leaderboards::{self, BoardQuery, BoardRow, DEFAULT_ROWS, Leaderboard, MOST_ROWS};
-use crate::service::visit::{RoundView, Visit};
+use crate::service::visit::{GoldPart, RoundView, Visit};
 
 pub fn routes() -> Routes {
     Routes::default()
@@ -151,12 +151,23 @@ impl LeaderboardPage<'_> {
 
     fn ranking_rule(&self) -> String {
         let entry = match self.view.round.counts {
+            _ if self.view.is_ladder() => "best shown",
             Counts::Last => "latest",
             Counts::Best => "best",
             Counts::Chosen => "chosen",
         };
         let direction = if self.view.primary().higher_is_better { "" } else { ", lowest first" };
-        format!("Each team’s {entry} entry, ranked by {}{direction}.", self.view.primary().name)
+        let part = match self.view.part() {
+            GoldPart::Whole => "",
+            GoldPart::Public => " on the public part of the data",
+            GoldPart::Private => " on the private part of the data",
+        };
+        format!("Each team’s {entry} entry, ranked by {}{part}{direction}.", self.view.primary().name)
+    }
+
+    /// How many places a row has risen from the public part to the private part.
+    fn rise(&self, row: &BoardRow) -> Option<i64> {
+        Some(i64::from(row.public_rank?) - i64::from(row.rank?))
     }
 
     fn question_label<'q>(&'q self, id: &'q str) -> &'q str {

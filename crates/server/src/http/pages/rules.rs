@@ -100,6 +100,16 @@ pub(super) fn feedback(visit: &Visit, view: &RoundView<'_>) -> String {
     match view.round.feedback {
         Feedback::Full => "You see your scores at once.".to_owned(),
         _ if view.disclosure.is_released => "The scores have been released.".to_owned(),
+        Feedback::Public => format!(
+            "You see your scores on the public part of the data. The final ranking is on the rest. {}",
+            release(visit, view)
+        ),
+        Feedback::Ladder => format!(
+            "You see your scores on the public part of the data, but only when they beat your best by {}. \
+             The final ranking is on the rest. {}",
+            view.round.ladder_margin,
+            release(visit, view)
+        ),
         Feedback::None => format!("You learn only that an entry was accepted. {}", release(visit, view)),
     }
 }

@@ -77,7 +77,7 @@ pub fn sentences_with_mistakes(gold: u64, mistakes: u64) -> Files {
     labelled_sentences(|index| pick(gold, index, &[false, true]) != (index < mistakes))
 }
 
-fn labelled_sentences(is_definition: impl Fn(u64) -> bool) -> Files {
+pub fn labelled_sentences(is_definition: impl Fn(u64) -> bool) -> Files {
     rows("task_1.deft", |index| {
         format!("\"Word{index} is thing{index} .\"\t\"{}\"", u8::from(is_definition(index)))
     })
