@@ -136,6 +136,8 @@ CREATE TABLE submissions (
     file_name TEXT NOT NULL,
     size BIGINT NOT NULL,
     only_subtask TEXT,
+    -- Empty in a competition without tracks.
+    track TEXT NOT NULL,
     description TEXT NOT NULL,
     answers TEXT NOT NULL,
     warnings TEXT NOT NULL,
@@ -151,6 +153,7 @@ CREATE TABLE entries (
     submission_id BIGINT NOT NULL REFERENCES submissions,
     round_id BIGINT NOT NULL REFERENCES rounds,
     team_id BIGINT NOT NULL REFERENCES teams,
+    track TEXT NOT NULL,
     digest TEXT NOT NULL,
     received_at BIGINT NOT NULL,
     chosen_at BIGINT,

@@ -24,7 +24,7 @@ pub use bundle::{Bundle, Page};
 pub use check::{Extension, Findings, check};
 pub use definition::{
     Audience, Counts, DEFINITION_FILE, Definition, Feedback, FilePattern, Listing, Phase, PublicPart,
-    PublishGold, Question, Quota, Registration, Round, Subtask,
+    PublishGold, Question, Quota, Registration, Round, Subtask, Track,
 };
 pub use split::Split;
 pub use starter::starter;

@@ -37,6 +37,8 @@ pub struct Definition {
     /// The folder of downloads that belong to no round, such as training data.
     pub public: Option<String>,
     pub questions: Vec<Question>,
+    /// Empty for a competition with one leaderboard in each round.
+    pub tracks: Vec<Track>,
     pub subtasks: Vec<Subtask>,
     pub phases: Vec<Phase>,
     lines: Lines,
@@ -72,12 +74,22 @@ pub struct Question {
     pub choices: Vec<String>,
 }
 
+/// A set of conditions, such as what data may be used, with leaderboards of its own.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Track {
+    pub id: String,
+    pub title: String,
+    pub rules: String,
+}
+
 #[derive(Clone, Debug)]
 pub struct Subtask {
     pub id: String,
     pub title: String,
     pub files: FilePattern,
     pub scorer: Scorer,
+    /// A team is ranked in the other subtasks only once it has entered this one.
+    pub mandatory: bool,
     /// By phase id.
     gold_folders: HashMap<String, String>,
 }
@@ -127,6 +139,27 @@ impl Definition {
 
     pub fn subtask(&self, id: &str) -> Option<&Subtask> {
         self.subtasks.iter().find(|subtask| subtask.id == id)
+    }
+
+    /// Each mandatory subtask that `round` depends on, as the rounds in which a team can enter it: the one
+    /// in the same phase or, if there is none, those that open no later.
+    pub fn prerequisites(&self, round: &Round) -> Vec<Vec<&Round>> {
+        if self.subtask(&round.subtask).is_some_and(|subtask| subtask.mandatory) {
+            return Vec::new();
+        }
+        let rounds_of = |subtask: &Subtask| match self.round(&round.phase, &subtask.id) {
+            Some(beside) => vec![beside],
+            None => self
+                .rounds()
+                .filter(|other| other.subtask == subtask.id && other.window.opens <= round.window.opens)
+                .collect(),
+        };
+        self.subtasks
+            .iter()
+            .filter(|subtask| subtask.mandatory)
+            .map(rounds_of)
+            .filter(|rounds| !rounds.is_empty())
+            .collect()
     }
 
     /// A problem at the line that names a page, the terms or the public folder.

@@ -7,15 +7,15 @@ use toml::de::DeTable;
 
 use super::phases::{self, ROUND_KEYS};
 use super::section::{Field, Mistakes, Section};
-use super::{Definition, FilePattern, Lines, Listing, Question, Registration, Subtask, problem_at};
+use super::{Definition, FilePattern, Lines, Listing, Question, Registration, Subtask, Track, problem_at};
 use crate::wording::quoted;
 use crate::{Zone, paths};
 
 const MAX_SOURCE_BYTES: usize = 256 * 1024;
-/// Of subtasks, of phases and of questions.
+/// Of subtasks, of phases, of tracks and of questions.
 const MAX_TABLES: usize = 200;
 
-const TOP_KEYS: [&str; 15] = [
+const TOP_KEYS: [&str; 16] = [
     "slug",
     "title",
     "summary",
@@ -29,6 +29,7 @@ const TOP_KEYS: [&str; 15] = [
     "terms",
     "public",
     "questions",
+    "tracks",
     "subtasks",
     "phases",
 ];
@@ -74,7 +75,7 @@ fn syntax_advice(line: &str) -> &'static str {
 pub(super) fn home_of(key: &str) -> Option<&'static str> {
     if ROUND_KEYS.contains(&key) {
         Some("it belongs under [[phases]]")
-    } else if matches!(key, "files" | "scorer") {
+    } else if matches!(key, "files" | "scorer" | "mandatory") {
         Some("it belongs under [[subtasks]]")
     } else if matches!(key, "preset" | "kind" | "format") {
         Some("it belongs in a subtask's scorer, as in scorer = { preset = \"classification\" }")
@@ -137,6 +138,10 @@ fn read(top: Section) -> Option<Definition> {
         pages: list("pages").filter_map(&mut read_page).collect(),
         terms: top.get("terms").and_then(&mut read_page),
         questions: questions.filter_map(|(id, table)| read_question(id, table)).collect(),
+        tracks: tables(top, "tracks", false)
+            .into_iter()
+            .filter_map(|(id, table)| read_track(id, table))
+            .collect(),
         // Last, so that everything above is checked even without them.
         slug: slug?,
         title: title?,
@@ -212,9 +217,17 @@ fn read_question(id: Option<&str>, table: Section) -> Option<Question> {
     })
 }
 
+fn read_track(id: Option<&str>, table: Section) -> Option<Track> {
+    let table = table.allow(&["id", "title", "rules"], home_of);
+    let title = table.get("title").and_then(Field::string);
+    let rules = table.require("rules", "\"Only the training data may be used.\"")?.string()?;
+    let id = id?.to_owned();
+    Some(Track { title: title.unwrap_or_else(|| id.clone()), id, rules })
+}
+
 fn read_subtask(id: Option<&str>, table: Section) -> Option<Subtask> {
     const EXAMPLE: &str = "{ preset = \"classification\" }";
-    let table = table.allow(&["id", "title", "files", "scorer"], home_of);
+    let table = table.allow(&["id", "title", "files", "scorer", "mandatory"], home_of);
     let title = table.get("title").and_then(Field::string);
     let files = table.get("files").and_then(|field| field.accept(FilePattern::parse(field.text()?)));
 
@@ -233,6 +246,7 @@ fn read_subtask(id: Option<&str>, table: Section) -> Option<Subtask> {
         files: files.unwrap_or_else(|| FilePattern::default_for(&scorer)),
         id,
         scorer,
+        mandatory: table.get("mandatory").and_then(Field::flag).unwrap_or(false),
         gold_folders: HashMap::new(),
     })
 }

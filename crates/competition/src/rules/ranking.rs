@@ -35,7 +35,6 @@ pub trait Contender {
     fn arrival(&self) -> (Timestamp, i64);
     /// When its team last picked it.
     fn chosen(&self) -> Option<Timestamp>;
-    fn is_baseline(&self) -> bool;
 }
 
 /// The entry that stands for a team. Under `chosen`, a team that has not chosen stands by its last.
@@ -54,10 +53,11 @@ pub fn counting<C: Contender>(
 }
 
 /// Orders counting entries, best first, with their ranks. Equal scores share a rank, earlier first.
-/// Baselines stand where their score puts them, and take no rank.
+/// Those that are not ranked, such as baselines, stand where their score puts them.
 pub fn rank<'a, C: Contender>(
     primary: &Measure,
     entries: impl IntoIterator<Item = &'a C>,
+    is_ranked: impl Fn(&C) -> bool,
 ) -> Vec<(Option<u32>, &'a C)> {
     let mut order: Vec<(Merit, &C)> =
         entries.into_iter().filter_map(|entry| Some((Merit::of(entry.scores(), primary)?, entry))).collect();
@@ -68,7 +68,7 @@ pub fn rank<'a, C: Contender>(
     order
         .into_iter()
         .map(|(merit, entry)| {
-            if entry.is_baseline() {
+            if !is_ranked(entry) {
                 return (None, entry);
             }
             teams_seen += 1;

@@ -44,10 +44,6 @@ impl Contender for Entry {
     fn chosen(&self) -> Option<Timestamp> {
         None
     }
-
-    fn is_baseline(&self) -> bool {
-        false
-    }
 }
 
 #[test]
@@ -57,14 +53,19 @@ fn a_missing_score_is_never_ranked_or_chosen() {
     let counted = [Counts::Last, Counts::Best, Counts::Chosen]
         .map(|rule| counting(rule, &rmse, entries.clone()).unwrap().0);
     assert_eq!(counted, [2, 1, 2]);
-    assert_eq!(rank(&rmse, &entries).iter().map(|(_, entry)| entry.0).collect::<Vec<_>>(), [1, 2, 0]);
+    assert_eq!(
+        rank(&rmse, &entries, |_| true).iter().map(|(_, entry)| entry.0).collect::<Vec<_>>(),
+        [1, 2, 0]
+    );
 }
 
 #[test]
 fn rounding_noise_does_not_break_a_tie() {
     let entries = entries("pearson", &[Some(0.3), Some(0.1 + 0.2), Some(0.3 - 1e-10), Some(-0.5)]);
-    let ranks: Vec<_> =
-        rank(&measure("pearson"), &entries).iter().map(|(rank, entry)| (rank.unwrap(), entry.0)).collect();
+    let ranks: Vec<_> = rank(&measure("pearson"), &entries, |_| true)
+        .iter()
+        .map(|(rank, entry)| (rank.unwrap(), entry.0))
+        .collect();
     assert_eq!(ranks, [(1, 0), (1, 1), (3, 2), (4, 3)]);
 }
 
@@ -113,7 +114,7 @@ proptest! {
     #[test]
     fn a_rank_is_one_more_than_the_number_of_better_scores(scores in proptest::collection::vec(-3..4_i32, 0..12)) {
         let values: Vec<Option<f64>> = scores.iter().map(|&score| Some(f64::from(score) / 7.0)).collect();
-        for (rank, entry) in rank(&measure("pearson"), &entries("pearson", &values)) {
+        for (rank, entry) in rank(&measure("pearson"), &entries("pearson", &values), |_| true) {
             let better = scores.iter().filter(|&&other| other > scores[entry.0 as usize]).count();
             prop_assert_eq!(rank, Some(better as u32 + 1));
         }

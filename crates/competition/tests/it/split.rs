@@ -95,10 +95,6 @@ impl Contender for Guess {
     fn chosen(&self) -> Option<Timestamp> {
         None
     }
-
-    fn is_baseline(&self) -> bool {
-        false
-    }
 }
 
 /// The boosting attack of Blum and Hardt: a majority vote of the random guesses that were seen to be lucky.

@@ -60,12 +60,6 @@ impl FileForm {
 
     /// Call this as soon as the form is read: it notes the time that decides whether the upload is late.
     pub fn into_upload(mut self, app: &App, idempotency_key: Option<String>) -> Result<Upload> {
-        if let Some(track) = self.fields.remove("track") {
-            return Err(Error::invalid(
-                "unknown_track",
-                format!("There is no track \"{track}\": this competition has none."),
-            ));
-        }
         let answers = self
             .fields
             .iter()
@@ -74,6 +68,7 @@ impl FileForm {
         let upload = Upload {
             received_at: app.now(),
             subtask: self.fields.remove("subtask").map(|subtask| subtask.trim().to_owned()),
+            track: self.fields.remove("track").unwrap_or_default(),
             description: self.fields.remove("description").unwrap_or_default(),
             baseline: self.fields.remove("baseline"),
             file_name: self.file_name,
@@ -87,7 +82,7 @@ impl FileForm {
             Some(name) => Err(Error::invalid(
                 "unknown_field",
                 format!(
-                    "There is no form field \"{name}\". The fields are file, subtask, description, baseline and \
+                    "There is no form field \"{name}\". The fields are file, subtask, track, description, baseline and \
                      answer.ID; wait and dry_run go in the address."
                 ),
             )),

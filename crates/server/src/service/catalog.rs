@@ -3,7 +3,7 @@
 use anyhow::Context;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use tallyard_competition::{Audience, Counts, Definition, Feedback, Listing, Registration, Window};
+use tallyard_competition::{Audience, Counts, Definition, Feedback, Listing, Registration, Track, Window};
 use utoipa::ToSchema;
 
 use super::visit::{RoundView, Visit};
@@ -107,6 +107,7 @@ pub struct CompetitionDetails {
     /// Sanitised HTML. Where there are terms, joining needs `accept_terms`.
     pub terms: Option<String>,
     pub questions: Vec<QuestionDetails>,
+    pub tracks: Vec<TrackDetails>,
     pub subtasks: Vec<SubtaskDetails>,
     pub phases: Vec<PhaseDetails>,
 }
@@ -122,9 +123,18 @@ pub struct QuestionDetails {
 }
 
 #[derive(Serialize, ToSchema)]
+pub struct TrackDetails {
+    pub id: String,
+    pub title: String,
+    pub rules: String,
+}
+
+#[derive(Serialize, ToSchema)]
 pub struct SubtaskDetails {
     pub id: String,
     pub title: String,
+    /// A team is ranked in the other subtasks only once it has entered this one.
+    pub mandatory: bool,
     /// The pattern that its files' names match.
     pub files: String,
     /// Markdown.
@@ -190,6 +200,7 @@ pub fn details(visit: &Visit) -> Result<CompetitionDetails> {
     let subtasks = definition.subtasks.iter().map(|subtask| SubtaskDetails {
         id: subtask.id.clone(),
         title: subtask.title.clone(),
+        mandatory: subtask.mandatory,
         files: subtask.files.as_str().to_owned(),
         format: subtask.scorer.describe_format(),
         signature: subtask.scorer.signature().to_owned(),
@@ -204,6 +215,12 @@ pub fn details(visit: &Visit) -> Result<CompetitionDetails> {
         registration: definition.registration,
         terms: visit.terms().map(|terms| terms.html.clone()),
         questions: questions.collect(),
+        tracks: definition
+            .tracks
+            .iter()
+            .cloned()
+            .map(|Track { id, title, rules }| TrackDetails { id, title, rules })
+            .collect(),
         subtasks: subtasks.collect(),
         phases: phases.collect::<Result<_>>()?,
     })

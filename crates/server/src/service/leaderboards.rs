@@ -22,6 +22,8 @@ pub const MOST_ROWS: usize = 1000;
 #[derive(Clone, Debug, Default, Deserialize, utoipa::IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct BoardQuery {
+    /// In a competition with tracks; the first by default.
+    pub track: Option<String>,
     /// 100 by default, 1000 at most.
     pub limit: Option<usize>,
     pub offset: Option<usize>,
@@ -37,6 +39,7 @@ pub struct Leaderboard {
     /// Scores are hidden until the round is released, so there are no rows.
     pub hidden: bool,
     pub released: bool,
+    pub track: Option<String>,
     /// Which part of the gold the scores are on.
     pub part: GoldPart,
     /// How many of the competition's uploads still wait for a re-score, and so are missing here.
@@ -53,7 +56,7 @@ pub struct Leaderboard {
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct BoardRow {
-    /// Null for a baseline.
+    /// Null for a baseline, and for a team that has not entered a mandatory subtask.
     pub rank: Option<u32>,
     pub team: String,
     #[schema(value_type = HashMap<String, Option<f64>>)]
@@ -76,7 +79,8 @@ pub struct BoardRow {
 }
 
 pub async fn page(visit: &Visit, phase: &str, subtask: &str, query: &BoardQuery) -> Result<Leaderboard> {
-    select(visit, phase, subtask, query, query.limit.unwrap_or(DEFAULT_ROWS).min(MOST_ROWS)).await
+    let view = visit.round(phase, subtask)?.in_track(query.track.as_deref())?;
+    select(visit, view, query, query.limit.unwrap_or(DEFAULT_ROWS).min(MOST_ROWS)).await
 }
 
 /// Where a team stands.
@@ -95,19 +99,20 @@ pub async fn place_of(visit: &Visit, view: &RoundView<'_>, team: TeamId) -> Resu
     Ok(found.map(|(index, (rank, standing))| Place { index, rank: *rank, entry: standing.entry.id }))
 }
 
-/// Every row, for exports.
-pub async fn whole(visit: &Visit, phase: &str, subtask: &str) -> Result<Leaderboard> {
-    select(visit, phase, subtask, &BoardQuery::default(), usize::MAX).await
+/// For what takes a leaderboard whole.
+#[derive(Clone, Debug, Default, Deserialize, utoipa::IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct TrackQuery {
+    /// In a competition with tracks; the first by default.
+    pub track: Option<String>,
 }
 
-async fn select(
-    visit: &Visit,
-    phase: &str,
-    subtask: &str,
-    query: &BoardQuery,
-    limit: usize,
-) -> Result<Leaderboard> {
-    let view = visit.round(phase, subtask)?;
+/// Every row, for exports.
+pub async fn whole(visit: &Visit, view: RoundView<'_>) -> Result<Leaderboard> {
+    select(visit, view, &BoardQuery::default(), usize::MAX).await
+}
+
+async fn select(visit: &Visit, view: RoundView<'_>, query: &BoardQuery, limit: usize) -> Result<Leaderboard> {
     if !view.disclosure.is_audience {
         let audience =
             if view.round.leaderboard == Audience::Participants { "participants" } else { "organizers" };
@@ -130,6 +135,7 @@ async fn select(
     let mut board = Leaderboard {
         hidden: true,
         released: view.disclosure.is_released,
+        track: view.track.map(|track| track.id.clone()),
         part: view.part(),
         rescoring: 0,
         signature: view.subtask.scorer.signature().to_owned(),

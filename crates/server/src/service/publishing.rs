@@ -22,7 +22,7 @@ use crate::store::events::Event;
 use crate::store::ids::CompetitionId;
 use crate::store::rounds::{self, RoundRecord};
 use crate::store::users::{Role, User};
-use crate::store::{audit, jobs};
+use crate::store::{audit, jobs, submissions};
 use crate::text::prose;
 
 #[derive(Clone, Debug, Default, serde::Deserialize, utoipa::IntoParams)]
@@ -260,6 +260,7 @@ async fn go_live(
             return Err(stale());
         }
         ensure_no_orphans(bundle, &records)?;
+        ensure_tracks_stay(bundle, &submissions::tracks(&mut tx, competition.id).await?)?;
         let rescored = queue_rescore(&mut tx, organizer.visit, number, bundle, &records).await?;
         if !rescored.is_empty() && (!options.rescore || may_wait) {
             app.events.commit_with(tx, Event::JobQueued).await?;
@@ -338,4 +339,19 @@ fn ensure_no_orphans(bundle: &Bundle, records: &[RoundRecord]) -> Result<()> {
     }
     let detail = "A round that has entries cannot be removed, nor its ids changed. Its titles can.";
     Err(Refusal::new(Kind::Conflict, "would_orphan_entries", detail).with_problems(&orphans).into())
+}
+
+/// `used` are the tracks that have uploads, where an empty id stands for uploads without a track.
+fn ensure_tracks_stay(bundle: &Bundle, used: &[String]) -> Result<()> {
+    let tracks = &bundle.definition.tracks;
+    let detail = match used.iter().find(|id| tracks.iter().all(|track| track.id != **id)) {
+        Some(id) if !id.is_empty() => {
+            format!("The track \"{id}\" has entries, so it cannot be removed, nor its id changed.")
+        }
+        Some(_) if !tracks.is_empty() => {
+            "Tracks cannot be added once there are entries, which would belong to none.".to_owned()
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::conflict("would_orphan_entries", detail))
 }

@@ -31,6 +31,7 @@ pub struct Preview {
 pub struct RoundPreview {
     pub phase: String,
     pub subtask: String,
+    pub track: Option<String>,
     pub measure_before: String,
     pub measure_after: String,
     /// Entries that have yet to be scored under the revision.
@@ -89,8 +90,13 @@ pub async fn preview(organizer: Organizer<'_>, number: i64) -> Result<Preview> {
     let live = organizer.visit;
     let proposed = organizer.as_if_live(number).await?;
     let mut rounds = Vec::new();
-    for before in live.rounds().filter(|view| view.record.has_entries) {
-        let Ok(after) = proposed.round(&before.round.phase, &before.round.subtask) else { continue };
+    for before in live
+        .rounds()
+        .filter(|view| view.record.has_entries)
+        .flat_map(RoundView::in_each_track)
+        .collect::<Vec<_>>()
+    {
+        let Ok(after) = same_board(&proposed, &before) else { continue };
         let is_same = before.scoring.key == after.scoring.key
             && before.round.counts == after.round.counts
             && before.primary().name == after.primary().name;
@@ -101,6 +107,10 @@ pub async fn preview(organizer: Organizer<'_>, number: i64) -> Result<Preview> {
     Ok(Preview { revision: number, complete: rounds.iter().all(|round| round.unscored == 0), rounds })
 }
 
+fn same_board<'a>(visit: &'a Visit, view: &RoundView<'_>) -> Result<RoundView<'a>> {
+    visit.round(&view.round.phase, &view.round.subtask)?.in_track(Some(view.track_id()))
+}
+
 async fn preview_round(
     (live, before): (&Visit, RoundView<'_>),
     (proposed, after): (&Visit, RoundView<'_>),
@@ -109,7 +119,7 @@ async fn preview_round(
     // Counted before the boards are read, so that a complete preview cannot lack an entry.
     let (unscored, failed) = entries::count_unscored_and_failed(conn, after.scoring).await?;
     let proposed = &proposed.with_fresh_records().await?;
-    let after = proposed.round(&after.round.phase, &after.round.subtask)?;
+    let after = same_board(proposed, &after)?;
 
     let old = places(live, &before).await?;
     let mut old_places: HashMap<TeamId, Place> = old.iter().map(|(team, _, place)| (*team, *place)).collect();
@@ -124,6 +134,7 @@ async fn preview_round(
     Ok(RoundPreview {
         phase: before.round.phase.clone(),
         subtask: before.round.subtask.clone(),
+        track: before.track.map(|track| track.id.clone()),
         measure_before: before.primary().name.clone(),
         measure_after: after.primary().name.clone(),
         unscored,

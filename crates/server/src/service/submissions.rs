@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use tallyard_scorer::{Report, Scores};
 use utoipa::ToSchema;
 
-use super::standings;
+use super::standings::AllTracks;
 use super::visit::{GoldPart, Organizer, RoundView, Visit};
 use crate::app::App;
 use crate::clock::Time;
@@ -34,6 +34,7 @@ pub struct SubmissionView {
     pub warnings: Vec<Fault>,
     pub competition: String,
     pub phase: String,
+    pub track: Option<String>,
     pub team_id: TeamId,
     pub team: String,
     /// An organizer sent it as a reference system, which `team` then names.
@@ -217,6 +218,7 @@ async fn describe(
             warnings: upload.warnings.0,
             competition: upload.competition,
             phase: upload.phase,
+            track: Some(upload.track).filter(|track| !track.is_empty()),
             team_id: upload.team_id,
             team: upload.team,
             baseline: upload.is_baseline,
@@ -248,7 +250,7 @@ pub(super) async fn entries_in_round(
     let mut board = None;
     if let Some(clearance) = view.own_scores().filter(|_| !parts.is_empty()) {
         scores.extend(results::of_submissions(conn, clearance, range, team).await?);
-        board = Some(standings::of(visit, view, clearance).await?);
+        board = Some(AllTracks::of(visit, view, clearance).await?);
     }
     let is_ladder = view.is_ladder();
     let describe = |part: Part| {
@@ -282,7 +284,7 @@ pub(super) async fn entries_in_round(
             counts: board
                 .as_ref()
                 .filter(|_| !is_ladder)
-                .map(|board| board.counting_entry(part.entry.team_id) == Some(part.entry.id)),
+                .map(|board| board.counts(part.entry.team_id, part.entry.id)),
         };
         (part.part_of, entry)
     };

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use tallyard_competition::rules::visibility::{self, Disclosure, Pass, RoundFacts, Sight, Viewer};
-use tallyard_competition::{Bundle, Definition, Listing, Phase, Round, Subtask, Window};
+use tallyard_competition::{Bundle, Definition, Listing, Phase, Round, Subtask, Track, Window};
 use tallyard_scorer::{Measure, nearest};
 
 use super::bundles;
@@ -37,6 +37,9 @@ pub struct Visit {
 pub struct RoundView<'a> {
     pub round: &'a Round,
     pub subtask: &'a Subtask,
+    /// Whose leaderboard is meant: the first track, until [`in_track`](Self::in_track) picks another.
+    pub track: Option<&'a Track>,
+    tracks: &'a [Track],
     /// With any later deadline of the visitor's team.
     pub window: Window,
     pub disclosure: Disclosure,
@@ -193,6 +196,8 @@ impl Visit {
             teams_see_board: visibility::disclose(round, facts, Viewer::Participant, self.now.timestamp())
                 .board
                 .is_some(),
+            track: self.definition().tracks.first(),
+            tracks: &self.definition().tracks,
             measures: self.bundle.measures(round),
             record,
             scoring: Scoring { round: record.id, key: self.bundle.scoring_key(round) },
@@ -201,6 +206,26 @@ impl Visit {
 }
 
 impl<'a> RoundView<'a> {
+    /// An absent or empty id keeps the first track.
+    pub fn in_track(self, id: Option<&str>) -> Result<Self> {
+        let Some(id) = id.filter(|id| !id.is_empty()) else { return Ok(self) };
+        let found = self.tracks.iter().find(|track| track.id.eq_ignore_ascii_case(id));
+        let track =
+            found.ok_or_else(|| unknown("track", id, self.tracks.iter().map(|track| track.id.as_str())))?;
+        Ok(Self { track: Some(track), ..self })
+    }
+
+    /// The round once for each of its leaderboards.
+    pub fn in_each_track(self) -> impl Iterator<Item = Self> {
+        let others = self.tracks.iter().skip(1).map(move |track| Self { track: Some(track), ..self });
+        std::iter::once(Self { track: self.tracks.first(), ..self }).chain(others)
+    }
+
+    /// Empty in a competition without tracks.
+    pub fn track_id(&self) -> &'a str {
+        self.track.map_or("", |track| &track.id)
+    }
+
     pub fn measures(&self) -> &'a [Measure] {
         self.measures
     }
@@ -266,6 +291,7 @@ fn unknown<'a>(what: &str, typed: &str, known: impl Iterator<Item = &'a str>) ->
     let known: Vec<&str> = known.collect();
     let hint = match nearest(typed, known.iter().copied()) {
         Some(near) => format!("Did you mean \"{near}\"?"),
+        None if known.is_empty() => "There are none.".to_owned(),
         None => format!("The choices are: {}.", known.join(", ")),
     };
     Refusal::new(Kind::NotFound, "not_found", format!("There is no {what} \"{typed}\" here. {hint}")).into()

@@ -18,6 +18,7 @@ pub struct Entry {
     pub submission_id: SubmissionId,
     pub round_id: RoundId,
     pub team_id: TeamId,
+    pub track: String,
     pub digest: String,
     pub withdrawn_at: Option<Time>,
 }
@@ -60,17 +61,15 @@ pub async fn insert(
     round: RoundId,
     team: TeamId,
     digest: &str,
-    received_at: Time,
 ) -> Result<EntryId> {
     let entry = query(
-        "INSERT INTO entries (submission_id, round_id, team_id, digest, received_at) VALUES ($1, $2, $3, $4, $5)
-         RETURNING id",
+        "INSERT INTO entries (submission_id, round_id, team_id, digest, received_at, track)
+         SELECT $1, $2, $3, $4, received_at, track FROM submissions WHERE id = $1 RETURNING id",
     )
     .bind(submission)
     .bind(round)
     .bind(team)
     .bind(digest)
-    .bind(received_at)
     .value(tx)
     .await?;
     query("INSERT INTO charges (user_id, entry_id) SELECT user_id, $1 FROM members WHERE team_id = $2 AND left_at IS NULL")
@@ -112,16 +111,22 @@ pub async fn refund(tx: &mut Tx, entry: EntryId, now: Time) -> Result<bool> {
         .await
 }
 
-/// The team's latest entry that has neither failed nor been withdrawn.
-pub async fn latest(conn: &mut Conn, scoring: Scoring<'_>, team: TeamId) -> Result<Option<Entry>> {
+/// The team's latest entry in a track that has neither failed nor been withdrawn.
+pub async fn latest(
+    conn: &mut Conn,
+    scoring: Scoring<'_>,
+    team: TeamId,
+    track: &str,
+) -> Result<Option<Entry>> {
     query(
         "SELECT e.* FROM entries e LEFT JOIN results r ON r.entry_id = e.id AND r.scoring_key = $2
-         WHERE round_id = $1 AND team_id = $3 AND withdrawn_at IS NULL AND failure IS NULL
+         WHERE round_id = $1 AND team_id = $3 AND track = $4 AND withdrawn_at IS NULL AND failure IS NULL
          ORDER BY received_at DESC, id DESC LIMIT 1",
     )
     .bind(scoring.round)
     .bind(scoring.key)
     .bind(team)
+    .bind(track)
     .optional(conn)
     .await
 }
@@ -172,6 +177,20 @@ pub async fn parts(
     }
 }
 
+/// The teams that have a scored entry in the round, and have not withdrawn it.
+pub async fn teams_entered(conn: &mut Conn, scoring: Scoring<'_>) -> Result<Vec<TeamId>> {
+    query(
+        "SELECT team_id FROM round_changes c WHERE round_id = $1 AND EXISTS (
+             SELECT 1 FROM entries e CROSS JOIN results r
+             WHERE e.round_id = $1 AND e.team_id = c.team_id AND withdrawn_at IS NULL
+                 AND r.entry_id = e.id AND scoring_key = $2 AND failure IS NULL)",
+    )
+    .bind(scoring.round)
+    .bind(scoring.key)
+    .column(conn)
+    .await
+}
+
 /// For each team that has changed since the round's `version`, its first entry that has no result yet.
 pub async fn first_unscored_since(
     conn: &mut Conn,
@@ -215,15 +234,19 @@ pub async fn failures(conn: &mut Conn, scoring: Scoring<'_>, limit: i64) -> Resu
     .await
 }
 
-/// Makes this the team's one chosen entry in its round.
+/// Makes this the team's one chosen entry in its round and track.
 pub async fn choose(tx: &mut Tx, entry: &Entry, now: Time) -> Result<()> {
-    query("UPDATE entries SET chosen_at = CASE WHEN id = $3 THEN $4 END WHERE round_id = $1 AND team_id = $2")
-        .bind(entry.round_id)
-        .bind(entry.team_id)
-        .bind(entry.id)
-        .bind(now)
-        .run(tx)
-        .await
+    query(
+        "UPDATE entries SET chosen_at = CASE WHEN id = $3 THEN $4 END
+         WHERE round_id = $1 AND team_id = $2 AND track = $5",
+    )
+    .bind(entry.round_id)
+    .bind(entry.team_id)
+    .bind(entry.id)
+    .bind(now)
+    .bind(&entry.track)
+    .run(tx)
+    .await
 }
 
 pub async fn withdraw(tx: &mut Tx, entry: EntryId, now: Time) -> Result<()> {

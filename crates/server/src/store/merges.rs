@@ -16,7 +16,8 @@ pub async fn move_entries(tx: &mut Tx, round: RoundId, from: TeamId, into: TeamI
         .await?;
     query(
         "UPDATE entries SET chosen_at = NULL WHERE round_id = $1 AND team_id = $2 AND chosen_at IS NOT NULL
-             AND id <> (SELECT id FROM entries WHERE round_id = $1 AND team_id = $2 AND chosen_at IS NOT NULL
+             AND id <> (SELECT id FROM entries other
+                        WHERE round_id = $1 AND team_id = $2 AND track = entries.track AND chosen_at IS NOT NULL
                         ORDER BY chosen_at DESC, received_at DESC, id DESC LIMIT 1)",
     )
     .bind(round)

@@ -168,6 +168,7 @@ pub async fn details(conn: &mut Conn, clearance: Clearance<'_>, entry: EntryId) 
 pub async fn candidates_since(
     conn: &mut Conn,
     clearance: Clearance<'_>,
+    track: &str,
     version: i64,
 ) -> Result<Vec<Candidate>> {
     query(
@@ -176,13 +177,14 @@ pub async fn candidates_since(
              CASE WHEN $4 THEN scores ELSE public_scores END AS scores, CASE WHEN $4 THEN public_scores END AS public_scores
          FROM round_changes c CROSS JOIN teams t CROSS JOIN entries e CROSS JOIN results r CROSS JOIN submissions s
          WHERE c.round_id = $1 AND c.version > $3 AND t.id = c.team_id AND t.status IN ('active', 'baseline')
-             AND e.round_id = $1 AND e.team_id = t.id
+             AND e.round_id = $1 AND e.team_id = t.id AND e.track = $5
              AND r.entry_id = e.id AND scoring_key = $2 AND scores IS NOT NULL AND s.id = e.submission_id",
     )
     .bind(clearance.scoring.round)
     .bind(clearance.scoring.key)
     .bind(version)
     .bind(clearance.is_official())
+    .bind(track)
     .all(conn)
     .await
 }

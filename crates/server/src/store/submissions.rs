@@ -27,6 +27,7 @@ pub struct Submission {
     pub file_name: String,
     pub size: i64,
     pub only_subtask: Option<String>,
+    pub track: String,
     pub description: String,
     pub answers: JsonText<Answers>,
     pub warnings: JsonText<Vec<Fault>>,
@@ -42,6 +43,7 @@ pub struct NewSubmission<'a> {
     pub file_name: &'a str,
     pub size: usize,
     pub only_subtask: Option<&'a str>,
+    pub track: &'a str,
     pub description: &'a str,
     pub answers: &'a Answers,
     pub warnings: &'a [Fault],
@@ -64,8 +66,8 @@ macro_rules! select_submissions {
 pub async fn insert(tx: &mut Tx, submission: NewSubmission<'_>) -> Result<SubmissionId> {
     query(
         "INSERT INTO submissions (competition_id, phase, team_id, user_id, blob, file_name, size, only_subtask,
-             description, answers, warnings, request_key, received_at)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13) RETURNING id",
+             description, answers, warnings, request_key, received_at, track)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14) RETURNING id",
     )
     .bind(submission.competition)
     .bind(submission.phase)
@@ -80,6 +82,7 @@ pub async fn insert(tx: &mut Tx, submission: NewSubmission<'_>) -> Result<Submis
     .bind(JsonText(submission.warnings))
     .bind(submission.request_key)
     .bind(submission.received_at)
+    .bind(submission.track)
     .value(tx)
     .await
 }
@@ -120,4 +123,12 @@ pub async fn list(
         )),
     };
     select.all(conn).await
+}
+
+/// Every track that has an upload.
+pub async fn tracks(conn: &mut Conn, competition: CompetitionId) -> Result<Vec<String>> {
+    query("SELECT DISTINCT track FROM submissions WHERE competition_id = $1")
+        .bind(competition)
+        .column(conn)
+        .await
 }

@@ -23,4 +23,5 @@ mod quota;
 mod revisions;
 mod support;
 mod teams;
+mod tracks;
 mod uploads;

@@ -37,6 +37,9 @@ pub struct BoardArgs {
     phase: String,
     /// The subtask's id [default: each of the phase's]
     subtask: Option<String>,
+    /// The track [default: the first]
+    #[arg(long, value_name = "ID")]
+    track: Option<String>,
     /// How many rows to show, up to 1000
     #[arg(long, default_value_t = 50)]
     limit: usize,
@@ -169,11 +172,13 @@ pub async fn leaderboard(args: BoardArgs) -> anyhow::Result<()> {
     for subtask in subtasks {
         let board = api
             .request(Method::GET, &["competitions", slug, "phases", &args.phase, "leaderboards", &subtask]);
-        let board: Leaderboard = api::json(board.query(&[("limit", args.limit)])).await?;
+        let board: Leaderboard =
+            api::json(board.query(&[("limit", args.limit)]).query(&[("track", &args.track)])).await?;
         if args.json {
             print_json(&board)?;
         } else {
-            tables.push(format!("{}/{subtask}\n{}", args.phase, table(&board)));
+            let track = board.track.as_ref().map(|track| format!(", track {track}")).unwrap_or_default();
+            tables.push(format!("{}/{subtask}{track}\n{}", args.phase, table(&board)));
         }
     }
     Ok(print(&tables.join("\n"))?)
@@ -187,7 +192,8 @@ fn table(board: &Leaderboard) -> String {
     let measures = || board.measures.iter().take(MEASURES_SHOWN);
     let mut rows = vec![std::iter::once("rank  team".to_owned()).chain(measures().cloned()).collect()];
     for row in &board.rows {
-        let (rank, mark) = row.rank.map_or(("-".to_owned(), " (baseline)"), |rank| (rank.to_string(), ""));
+        let rank = row.rank.map_or("-".to_owned(), |rank| rank.to_string());
+        let mark = if row.baseline { " (baseline)" } else { "" };
         let team = format!("{rank:>4}  {}{mark}", printable(&row.team));
         rows.push(
             std::iter::once(team).chain(measures().map(|name| decimal(row.scores.get(name)))).collect(),

@@ -34,6 +34,9 @@ pub struct Args {
     /// Send only this subtask's files
     #[arg(long, value_name = "ID")]
     subtask: Option<String>,
+    /// The track, where the competition has tracks
+    #[arg(long, value_name = "ID")]
+    track: Option<String>,
     /// A note for your team and the organizers
     #[arg(long, short = 'm', value_name = "TEXT")]
     description: Option<String>,
@@ -125,8 +128,12 @@ async fn upload(api: &Api, args: &Args, name: &str, content: &Bytes, key: &str) 
     });
     let body = reqwest::Body::wrap_stream(futures_util::stream::iter(chunks));
 
-    let options =
-        [("subtask", &args.subtask), ("description", &args.description), ("baseline", &args.baseline)];
+    let options = [
+        ("subtask", &args.subtask),
+        ("track", &args.track),
+        ("description", &args.description),
+        ("baseline", &args.baseline),
+    ];
     let fields = options.into_iter().filter_map(|(field, value)| Some((field.to_owned(), value.clone()?)));
     let form = fields
         .chain(args.answers.iter().cloned())

@@ -9,7 +9,7 @@ use utoipa_axum::routes;
 use crate::app::App;
 use crate::error::Result;
 use crate::http::attachment::{CSV, attachment};
-use crate::service::leaderboards::{self, BoardQuery, Leaderboard};
+use crate::service::leaderboards::{self, BoardQuery, Leaderboard, TrackQuery};
 use crate::service::visit::Visit;
 
 pub fn router() -> OpenApiRouter<App> {
@@ -29,11 +29,13 @@ async fn get_leaderboard(
 
 /// The whole leaderboard as CSV
 #[utoipa::path(get, path = "/competitions/{slug}/phases/{phase}/leaderboards/{subtask}/csv", tag = "leaderboards",
-    responses((status = 200, body = String, content_type = "text/csv")))]
+    params(TrackQuery), responses((status = 200, body = String, content_type = "text/csv")))]
 async fn get_leaderboard_csv(
     visit: Visit,
     Path((slug, phase, subtask)): Path<(String, String, String)>,
+    Query(query): Query<TrackQuery>,
 ) -> Result<Response> {
-    let csv = leaderboards::whole(&visit, &phase, &subtask).await?.to_csv()?;
+    let view = visit.round(&phase, &subtask)?.in_track(query.track.as_deref())?;
+    let csv = leaderboards::whole(&visit, view).await?.to_csv()?;
     Ok(attachment(&format!("{slug}-{phase}-{subtask}.csv"), CSV, csv))
 }

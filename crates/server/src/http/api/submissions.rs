@@ -59,6 +59,8 @@ struct UploadForm {
     file: Binary,
     /// Take only this subtask's files.
     subtask: Option<String>,
+    /// Needed where the competition has tracks.
+    track: Option<String>,
     description: Option<String>,
     /// For organizers: enter the upload as the baseline of this name.
     baseline: Option<String>,

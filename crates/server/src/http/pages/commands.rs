@@ -17,7 +17,8 @@ impl Commands {
             let required = visit.definition().questions.iter().filter(|question| question.required);
             required.map(|question| word(&question.id)).collect()
         };
-        let fields = answers(|id| format!("\"answer.{id}\": \"ANSWER\", "));
+        let track = |words: &'static str| if visit.definition().tracks.is_empty() { "" } else { words };
+        let fields = answers(|id| format!("\"answer.{id}\": \"ANSWER\", ")) + track("\"track\": \"TRACK\", ");
         let data = match fields.strip_suffix(", ") {
             Some(fields) => format!("    data={{{fields}}},\n"),
             None => String::new(),
@@ -25,11 +26,11 @@ impl Commands {
         Self {
             tallyard: format!(
                 "tallyard submit --server {server} {slug} {phase} predictions.zip{}",
-                answers(|id| format!(" --answer '{id}=ANSWER'"))
+                answers(|id| format!(" --answer '{id}=ANSWER'")) + track(" --track TRACK")
             ),
             curl: format!(
                 "curl -H \"Authorization: Bearer $TALLYARD_TOKEN\" \\\n  -F file=@predictions.zip{} \\\n  '{address}'",
-                answers(|id| format!(" --form-string 'answer.{id}=ANSWER'"))
+                answers(|id| format!(" --form-string 'answer.{id}=ANSWER'")) + track(" -F track=TRACK")
             ),
             python: format!(
                 r#"import os, requests

@@ -34,6 +34,7 @@ struct LeaderboardPage<'a> {
     phase: &'a Phase,
     phases: Vec<Link>,
     subtasks: Vec<Link>,
+    tracks: Vec<Link>,
     /// `None` where it is not for this visitor.
     shown: Option<Shown>,
 }
@@ -74,8 +75,19 @@ async fn show_round(
 
 async fn show(frame: Frame, visit: &Visit, view: RoundView<'_>, query: &BoardQuery) -> Result<Response> {
     let phase = visit.phase(&view.round.phase)?;
-    let address =
+    let view = view.in_track(query.track.as_deref())?;
+    let path =
         |phase: &str, subtask: &str| format!("/c/{}/leaderboards/{phase}/{subtask}", visit.competition.slug);
+    let address =
+        |phase: &str, subtask: &str| frame::address(&path(phase, subtask), [("track", view.track_id())]);
+    let own_path = path(&phase.id, &view.subtask.id);
+    let tracks = visit.definition().tracks.iter().map(|track| {
+        Link::new(
+            frame::address(&own_path, [("track", track.id.as_str())]),
+            &track.title,
+            track.id == view.track_id(),
+        )
+    });
     let phases = visit.definition().phases.iter().filter_map(|other| {
         let same_subtask = other.rounds.iter().find(|round| round.subtask == view.subtask.id);
         let round = same_subtask.or(other.rounds.first())?;
@@ -86,7 +98,7 @@ async fn show(frame: Frame, visit: &Visit, view: RoundView<'_>, query: &BoardQue
     });
     let (frame, shown) = match leaderboards::page(visit, &phase.id, &view.subtask.id, query).await {
         Ok(board) => {
-            let own = own_row(visit, &view, &address(&phase.id, &view.subtask.id)).await?;
+            let own = own_row(visit, &view, &own_path).await?;
             let columns = view.measures().iter().map(|measure| column(&frame, &view, query, measure));
             let columns = columns
                 .enumerate()
@@ -101,8 +113,8 @@ async fn show(frame: Frame, visit: &Visit, view: RoundView<'_>, query: &BoardQue
         }
         Err(error) => (frame.refused("board", Vec::new(), error)?, None),
     };
-    let (phases, subtasks) = (phases.collect(), subtasks.collect());
-    frame.render(LeaderboardPage { frame: &frame, visit, view, phase, phases, subtasks, shown })
+    let (phases, subtasks, tracks) = (phases.collect(), subtasks.collect(), tracks.collect());
+    frame.render(LeaderboardPage { frame: &frame, visit, view, phase, phases, subtasks, tracks, shown })
 }
 
 async fn own_row(visit: &Visit, view: &RoundView<'_>, board: &str) -> Result<Option<(u32, String)>> {
@@ -110,7 +122,10 @@ async fn own_row(visit: &Visit, view: &RoundView<'_>, board: &str) -> Result<Opt
     Ok(leaderboards::place_of(visit, view, team.id).await?.and_then(|place| {
         let offset = place.index - place.index % DEFAULT_ROWS;
         let offset = if offset == 0 { String::new() } else { offset.to_string() };
-        Some((place.rank?, frame::address(board, [("offset", offset.as_str())]) + "#own-team"))
+        Some((
+            place.rank?,
+            frame::address(board, [("track", view.track_id()), ("offset", offset.as_str())]) + "#own-team",
+        ))
     }))
 }
 
@@ -168,6 +183,16 @@ impl LeaderboardPage<'_> {
     /// How many places a row has risen from the public part to the private part.
     fn rise(&self, row: &BoardRow) -> Option<i64> {
         Some(i64::from(row.public_rank?) - i64::from(row.rank?))
+    }
+
+    /// The titles of the subtasks that a team must enter to be ranked here.
+    fn mandatory(&self) -> String {
+        let definition = self.visit.definition();
+        let subtasks = definition
+            .prerequisites(self.view.round)
+            .into_iter()
+            .filter_map(|rounds| definition.subtask(&rounds[0].subtask));
+        subtasks.map(|subtask| subtask.title.as_str()).collect::<Vec<_>>().join(" and ")
     }
 
     fn question_label<'q>(&'q self, id: &'q str) -> &'q str {

@@ -83,7 +83,9 @@ async fn show_one(frame: Frame, opened: Opened) -> Result<Response> {
     let (visit, upload, reports) = (&opened.visit, &opened.view().await?, opened.reports().await?);
     let mut results = Vec::new();
     for shown in Entry::all_of(visit, upload)? {
-        let place = leaderboards::place_of(visit, &shown.round, upload.team_id).await?;
+        let place =
+            leaderboards::place_of(visit, &shown.round.in_track(upload.track.as_deref())?, upload.team_id)
+                .await?;
         let report = reports.iter().find(|report| report.entry == shown.entry.id);
         results.push(EntryResult {
             rank: place.filter(|place| place.entry == shown.entry.id).and_then(|place| place.rank),

@@ -163,6 +163,10 @@ impl UploadPage<'_> {
             .collect()
     }
 
+    fn track_options(&self) -> Vec<(&str, &str)> {
+        self.visit.definition().tracks.iter().map(|track| (track.id.as_str(), track.title.as_str())).collect()
+    }
+
     fn choices<'q>(&self, question: &'q Question) -> Vec<(&'q String, &'q String)> {
         question.choices.iter().zip(&question.choices).collect()
     }

@@ -120,7 +120,7 @@ pub async fn grant_deadline(organizer: Organizer<'_>, team: TeamId, grant: &Dead
 fn ensure_nothing_is_out(visit: &Visit, extended: &[RoundView<'_>], records: &[RoundRecord]) -> Result<()> {
     let now = visit.app.now().timestamp();
     for view in extended {
-        let is_blind = view.round.feedback == Feedback::None;
+        let is_blind = view.round.feedback != Feedback::Full;
         let on_same_gold = visit.rounds().filter(|other| {
             other.record.id == view.record.id
                 || (is_blind

@@ -75,7 +75,9 @@ impl Admission<'_> {
         {
             return Ok(Decision::AlreadyAccepted(earlier));
         }
-        let costs = verdict::reach(tx, visit, phase, inspection, self.sender.team()).await?.into_costs()?;
+        let costs = verdict::reach(tx, visit, phase, inspection, self.sender.team(), &upload.track)
+            .await?
+            .into_costs()?;
 
         let submission = NewSubmission {
             competition: competition.id,
@@ -86,6 +88,7 @@ impl Admission<'_> {
             file_name: &upload.file_name,
             size: upload.content.len(),
             only_subtask: upload.subtask.as_deref(),
+            track: &upload.track,
             description: &upload.description,
             answers: &upload.answers,
             warnings: &inspection.warnings(),
@@ -98,7 +101,7 @@ impl Admission<'_> {
                 Cost::Unchanged(entry) => entry.id,
                 Cost::Charged | Cost::Free => {
                     let round = visit.round(phase, &part.subtask)?.record.id;
-                    entries::insert(tx, id, round, team, &part.digest, upload.received_at).await?
+                    entries::insert(tx, id, round, team, &part.digest).await?
                 }
             };
             submissions::add_part(tx, id, entry, matches!(cost, Cost::Charged)).await?;

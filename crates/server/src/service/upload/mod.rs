@@ -31,6 +31,8 @@ pub struct Upload {
     pub content: Bytes,
     /// Takes only this subtask's files.
     pub subtask: Option<String>,
+    /// Empty in a competition without tracks.
+    pub track: String,
     pub description: String,
     pub answers: Answers,
     /// An organizer's name for a reference system, which this upload is then an entry of.
@@ -80,7 +82,8 @@ pub async fn submit(visit: Visit, phase: &str, upload: Upload) -> Result<Submiss
 async fn admit(mut visit: Visit, phase: &str, mut upload: Upload) -> Result<SubmissionId> {
     let user = visit.user()?.clone();
     let request_key = upload.idempotency_key.as_ref().map(|key| {
-        let request = (user.id, visit.competition.id, phase, key, &upload.subtask, &upload.baseline);
+        let request =
+            (user.id, visit.competition.id, phase, key, &upload.subtask, &upload.track, &upload.baseline);
         blake3::Hasher::new()
             .update(format!("{request:?}").as_bytes())
             .update(&upload.content)
@@ -97,12 +100,13 @@ async fn admit(mut visit: Visit, phase: &str, mut upload: Upload) -> Result<Subm
     loop {
         visit.now = upload.received_at;
         let sender = sender(&visit, &upload)?;
+        upload.track = track(&visit, &upload.track)?;
         if let Sender::Team(team) = sender {
             upload.answers = answers::check(&visit.definition().questions, &upload.answers)?;
             scoring_failures(&visit.app, team).check(&visit.app).await?;
         }
         let inspection = inspect(&visit, phase, &upload, &sender).await?;
-        verdict::reach(&mut visit.app.db.read(), &visit, phase, &inspection, sender.team())
+        verdict::reach(&mut visit.app.db.read(), &visit, phase, &inspection, sender.team(), &upload.track)
             .await?
             .into_costs()?;
         let admission =
@@ -121,9 +125,11 @@ pub async fn dry_run(mut visit: Visit, phase: &str, mut upload: Upload) -> Resul
     let sender = sender(&visit, &upload)?;
     Throttle::new("dry runs", visit.user()?.id, visit.app.limits().dry_runs).spend_now(&visit.app).await?;
     tidy(&mut upload)?;
+    upload.track = track(&visit, &upload.track)?;
     let inspection = inspect(&visit, phase, &upload, &sender).await?;
     let mut verdict =
-        verdict::reach(&mut visit.app.db.read(), &visit, phase, &inspection, sender.team()).await?;
+        verdict::reach(&mut visit.app.db.read(), &visit, phase, &inspection, sender.team(), &upload.track)
+            .await?;
     let mut warnings = verdict.take_quota_faults();
     let would_be_accepted = warnings.is_empty();
     warnings.extend(inspection.warnings());
@@ -145,6 +151,18 @@ fn sender(visit: &Visit, upload: &Upload) -> Result<Sender> {
         }
         None => visit.admitted_team().map(|team| Sender::Team(team.id)),
     }
+}
+
+/// There is no default track: an entry on the wrong leaderboard would claim to follow rules that it does not.
+fn track(visit: &Visit, typed: &str) -> Result<String> {
+    let ids: Vec<&str> = visit.definition().tracks.iter().map(|track| track.id.as_str()).collect();
+    let detail = match ids.iter().find(|id| id.eq_ignore_ascii_case(typed.trim())) {
+        Some(id) => return Ok((*id).to_owned()),
+        None if ids.is_empty() && typed.is_empty() => return Ok(String::new()),
+        None if ids.is_empty() => "This competition has no tracks, so leave `track` out.".to_owned(),
+        None => format!("Name the upload's track, one of: {}. Nothing was charged.", ids.join(", ")),
+    };
+    Err(Error::invalid("unknown_track", detail))
 }
 
 fn tidy(upload: &mut Upload) -> Result<()> {

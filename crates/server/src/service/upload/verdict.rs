@@ -57,13 +57,14 @@ pub async fn reach(
     phase: &str,
     inspection: &Inspection,
     team: Option<TeamId>,
+    track: &str,
 ) -> Result<Verdict> {
     let mut verdict = Verdict::default();
     for part in &inspection.parts {
         let view = visit.round(phase, &part.subtask)?;
         let subtask = Some(part.subtask.as_str());
         let latest = match team {
-            Some(team) => entries::latest(conn, view.scoring, team).await?,
+            Some(team) => entries::latest(conn, view.scoring, team, track).await?,
             None => None,
         };
         if let Some(entry) = latest.filter(|entry| entry.digest == part.digest) {

@@ -16,7 +16,7 @@ use crate::clock::Time;
 use crate::error::Result;
 use crate::service::standings;
 use crate::service::submissions::{Status, entries_in_round};
-use crate::service::visit::Organizer;
+use crate::service::visit::{Organizer, RoundView};
 use crate::store::ids::{EntryId, SubmissionId, TeamId};
 use crate::store::roster::{self, Person};
 use crate::store::submissions::{Answers, Submission};
@@ -28,6 +28,8 @@ pub struct ExportedEntry {
     pub entry: EntryId,
     pub phase: String,
     pub subtask: String,
+    /// Empty in a competition without tracks.
+    pub track: String,
     pub team_id: TeamId,
     pub team: String,
     pub team_status: TeamStatus,
@@ -63,7 +65,7 @@ struct Reader {
 impl Reader {
     async fn open(Organizer { visit, .. }: Organizer<'_>) -> Result<Self> {
         let mut ranks = HashMap::new();
-        for view in visit.rounds() {
+        for view in visit.rounds().flat_map(RoundView::in_each_track).collect::<Vec<_>>() {
             let Some(clearance) = view.own_scores() else { continue };
             let board = standings::of(visit, &view, clearance).await?;
             ranks.extend(board.ranked.iter().map(|(rank, standing)| (standing.entry.id, *rank)));
@@ -97,6 +99,7 @@ impl Reader {
                     entry: entry.id,
                     phase: upload.phase.clone(),
                     subtask: entry.subtask,
+                    track: upload.track.clone(),
                     team_id: upload.team_id,
                     team: upload.team.clone(),
                     team_status,

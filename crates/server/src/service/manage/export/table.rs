@@ -11,11 +11,12 @@ use crate::error::Result;
 use crate::service::visit::Organizer;
 use crate::text::spreadsheet_cell;
 
-const COLUMNS: [&str; 20] = [
+const COLUMNS: [&str; 21] = [
     "submission",
     "entry",
     "phase",
     "subtask",
+    "track",
     "team_id",
     "team",
     "team_status",
@@ -78,7 +79,7 @@ impl Table {
             self.questions.iter().map(|id| entry.answers.get(id).map(|answer| text(answer))).collect();
         let scores: Vec<_> = self.measures.iter().map(|name| entry.scores.as_ref()?.get(name)).collect();
         (
-            (entry.submission, entry.entry, text(&entry.phase), text(&entry.subtask)),
+            (entry.submission, entry.entry, text(&entry.phase), text(&entry.subtask), text(&entry.track)),
             (
                 entry.team_id,
                 text(&entry.team),
