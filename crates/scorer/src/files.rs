@@ -57,3 +57,9 @@ impl FromIterator<(String, Bytes)> for Files {
 pub(crate) fn base_name(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, name)| name)
 }
+
+/// A path without its extension.
+pub(crate) fn stem(path: &str) -> &str {
+    let extension = base_name(path).rsplit_once('.').map_or(0, |(_, extension)| extension.len() + 1);
+    &path[..path.len() - extension]
+}

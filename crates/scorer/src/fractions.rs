@@ -30,6 +30,11 @@ impl Hits {
         self.f_beta(1.0)
     }
 
+    /// F1 for one unit, where to say nothing of nothing is right.
+    pub fn credit(self) -> f64 {
+        if self.gold + self.predicted == 0.0 { 1.0 } else { self.f1() }
+    }
+
     /// Recall counts `beta` times as much as precision.
     #[inline]
     pub fn f_beta(self, beta: f64) -> f64 {

@@ -3,7 +3,7 @@
 use crate::problem::Findings;
 use crate::settings::Settings;
 use crate::worksheet::Worksheet;
-use crate::{Columns, Files, Measure, Problems, Report, SettingsError, Statistics};
+use crate::{Columns, Explanation, Files, Measure, Problems, Report, SettingsError, Statistics};
 
 /// The smallest part of the gold that is scored by itself: an item, a sentence or a document.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -56,6 +56,12 @@ pub(crate) trait Kind: Sized + Send + Sync + 'static {
     fn read_prediction(&self, gold: &Self::Gold, files: &Files, findings: &mut Findings) -> Self::Prediction;
 
     fn score(&self, gold: &Self::Gold, prediction: &Self::Prediction) -> Statistics;
+
+    /// One unit's answers, marked by the pairing that [`score`](Self::score) uses. The unit exists.
+    fn explain(&self, gold: &Self::Gold, prediction: &Self::Prediction, unit: usize) -> Explanation;
+
+    /// For each unit, from 0 to 1 for no error. It must ignore columns that it does not know.
+    fn credits(&self, statistics: &Statistics) -> Vec<f64>;
 
     /// The best result that any prediction can reach.
     fn score_itself(&self, gold: &Self::Gold) -> Result<Statistics, Problems>;

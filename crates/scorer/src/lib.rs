@@ -4,6 +4,7 @@
 //! [`Prediction`] is reduced to [`Statistics`], a few numbers for each unit, and every measure is a function
 //! of a weighted set of units. Parts of a test set, intervals and significance tests never read text again.
 
+mod explanation;
 mod files;
 mod formats;
 mod fractions;
@@ -24,6 +25,7 @@ mod statistics;
 mod tallies;
 pub mod worksheet;
 
+pub use explanation::{Answer, Explanation, Mark, MarkedItem, Outcome, Segment, Side};
 pub use files::Files;
 pub use kind::{Formula, Unit};
 pub use kinds::text::{RougeOptions, RougeScore, RougeTokenizer, RougeVariant, rouge};
@@ -31,6 +33,6 @@ pub use measure::Measure;
 pub use presets::Preset;
 pub use problem::{Problem, Problems};
 pub use report::{Column, ColumnKind, Confusion, Counts, Report, Row, Scores, Table};
-pub use scorer::{Gold, Prediction, Scorer};
+pub use scorer::{Corpus, Folds, Gold, Prediction, Scorer, Sizes};
 pub use settings::{SettingsError, nearest};
 pub use statistics::{Columns, CorruptStatistics, Statistics};

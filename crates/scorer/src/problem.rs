@@ -70,6 +70,14 @@ impl Problems {
         other.listed.into_iter().for_each(|problem| self.push(problem));
     }
 
+    /// The same problems, of files that lie in this folder.
+    pub(crate) fn within(mut self, folder: &str) -> Self {
+        for problem in &mut self.listed {
+            problem.file = Some(format!("{folder}/{}", problem.file.as_deref().unwrap_or_default()));
+        }
+        self
+    }
+
     /// The value of a result, or `None` after recording its problem.
     pub fn check<T>(&mut self, result: Result<T, Problem>) -> Option<T> {
         result.map_err(|problem| self.push(problem)).ok()

@@ -4,7 +4,7 @@ use std::ops::AddAssign;
 
 use crate::fractions::{Hits, ratio};
 use crate::statistics::{ColumnId, StatisticsBuilder};
-use crate::{Column, Columns, Counts, Formula, Measure, Report, Row, Table};
+use crate::{Column, Columns, Counts, Formula, Measure, Report, Row, Statistics, Table};
 
 /// How the fills of a slot fared. The counts are reals because units can be weighted.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -234,6 +234,12 @@ pub(crate) fn formula(measure: &str, columns: &Columns) -> Option<Formula> {
     let value = definitions().find(|definition| definition.name == measure)?.value;
     let total = total_columns(columns);
     Some(Box::new(move |totals| value(total.of(totals))))
+}
+
+/// Each unit's F1 over all slots.
+pub(crate) fn credits(statistics: &Statistics) -> Vec<f64> {
+    let total = total_columns(statistics.columns());
+    statistics.map_units(|row| total.of(row).hits().credit())
 }
 
 /// The classic MUC score table, with these rows.

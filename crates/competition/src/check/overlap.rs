@@ -111,7 +111,10 @@ fn with_whole_paths(bundle: &Bundle, place: &str, files: &Files) -> Files {
 fn exact_copies(bundle: &Bundle, secret: &Round, files: &Files) -> Vec<String> {
     let gold_files = bundle.gold_files(secret);
     let expected = bundle.gold(secret).expected_files();
-    let answers = expected.iter().filter_map(|name| gold_files.get(name)).filter(|bytes| !bytes.is_empty());
+    // A learning curve expects each of the gold's files inside a folder for each size.
+    let gold_file =
+        |name: &str| crate::paths::folders_above(name).find_map(|it| gold_files.get(&name[it.len()..]));
+    let answers = expected.iter().filter_map(|name| gold_file(name)).filter(|bytes| !bytes.is_empty());
     let answers: HashSet<&[u8]> = answers.map(|bytes| &bytes[..]).collect();
     let lengths: HashSet<usize> = answers.iter().map(|bytes| bytes.len()).collect();
     let copies: HashMap<&[u8], &str> = (files.iter().map(|(name, bytes)| (&bytes[..], name)))

@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 
 use tallyard_scorer::{Files, Gold, Problem, Problems};
 
-use super::search::{self, Found, Rivals};
+use super::search::{self, Found, Names, Rivals};
 use crate::wording::{quoted, some_of, suggestion};
 use crate::{Subtask, paths};
 
@@ -130,9 +130,20 @@ fn claim_by_name<'a>(upload: &Files, sent: &[&'a str], targets: &[Target<'a>]) -
             (0..claims.len()).filter(|&position| owns(&claims[position])).collect()
         })
         .collect();
+    // The longest name wins: `50/a.txt` is a point of a learning curve, and not another subtask's `a.txt`.
+    let names: Vec<Names> = claims.iter().map(|claim| Names::new(&claim.expected)).collect();
+    let owners: Vec<Vec<usize>> = (sent.iter().zip(owners))
+        .map(|(path, owners)| {
+            let open = (0..claims.len()).filter(|position| owners.is_empty() || owners.contains(position));
+            let wrapped: Vec<_> =
+                open.filter_map(|position| Some((names[position].find(path)?.0.len(), position))).collect();
+            let least = wrapped.iter().map(|&(wrapper, _)| wrapper).min();
+            wrapped.iter().filter(|&&(wrapper, _)| Some(wrapper) == least).map(|&(_, owner)| owner).collect()
+        })
+        .collect();
     for (position, claim) in claims.iter_mut().enumerate() {
         let open: Vec<&str> = (sent.iter().zip(&owners))
-            .filter(|(_, owners)| owners.is_empty() || owners.contains(&position))
+            .filter(|(_, owners)| owners.contains(&position))
             .map(|(path, _)| *path)
             .collect();
         match search::by_name(upload, &open, &claim.expected) {

@@ -12,23 +12,35 @@ pub(super) type Found<'a> = BTreeMap<String, &'a str>;
 /// Different files with an equal claim to one name.
 pub(super) struct Rivals<'a>(pub Vec<&'a str>);
 
+/// The expected names, by their spellings.
+pub(super) struct Names<'a>(HashMap<String, &'a String>);
+
+impl<'a> Names<'a> {
+    pub fn new(expected: &'a [String]) -> Self {
+        // Exact spellings go in last, so that they win where two names differ only in case.
+        let lowered = expected.iter().map(|name| (name.to_lowercase(), name));
+        Self(lowered.chain(expected.iter().map(|name| (name.clone(), name))).collect())
+    }
+
+    /// The folder that wraps a path, and the longest name that the path ends in.
+    pub fn find<'p>(&self, path: &'p str) -> Option<(&'p str, &'a String)> {
+        paths::folders_above(path).find_map(|folder| {
+            let name = &path[folder.len()..];
+            Some((folder, *self.0.get(name).or_else(|| self.0.get(&name.to_lowercase()))?))
+        })
+    }
+}
+
 /// Looks for the expected names, in any letter case, in the outermost folders that have any.
 pub(super) fn by_name<'a>(
     files: &Files,
     candidates: &[&'a str],
     expected: &[String],
 ) -> Result<Found<'a>, Rivals<'a>> {
-    // Exact spellings go in last, so that they win where two names differ only in case.
-    let spellings: HashMap<String, &String> = (expected.iter().map(|name| (name.to_lowercase(), name)))
-        .chain(expected.iter().map(|name| (name.clone(), name)))
-        .collect();
+    let names = Names::new(expected);
     let mut by_folder: BTreeMap<&str, Vec<(&String, &str)>> = BTreeMap::new();
     for &path in candidates {
-        let hit = paths::folders_above(path).find_map(|folder| {
-            let name = &path[folder.len()..];
-            Some((folder, *spellings.get(name).or_else(|| spellings.get(&name.to_lowercase()))?))
-        });
-        if let Some((folder, name)) = hit {
+        if let Some((folder, name)) = names.find(path) {
             by_folder.entry(folder).or_default().push((name, path));
         }
     }
@@ -64,17 +76,18 @@ pub(super) fn lone_file<'a>(scorer: &Scorer, candidates: &[&'a str]) -> Result<O
 /// Files beside the found ones that look like further predictions, with their names as seen from
 /// there. The scorer knows whether an unknown document is a fault, so it gets to see them.
 pub(super) fn strays<'a>(found: &Found<'a>, candidates: &[&'a str]) -> Vec<(&'a str, &'a str)> {
-    let Some((name, &model)) = found.first_key_value() else { return Vec::new() };
-    let depth = model.matches('/').count() - name.matches('/').count();
-    let top = paths::folders_above(model).nth(depth).unwrap_or_default();
-    let is_alike = |path: &str| {
-        paths::folder_of(path) == paths::folder_of(model) && paths::extension(path) == paths::extension(model)
-    };
+    let sort = |path: &'a str| (paths::folder_of(path), paths::extension(path));
+    let wrappers: HashMap<_, &str> = (found.iter())
+        .map(|(name, &model)| {
+            let depth = model.matches('/').count().saturating_sub(name.matches('/').count());
+            (sort(model), paths::folders_above(model).nth(depth).unwrap_or_default())
+        })
+        .collect();
     let taken: HashSet<&str> = found.values().copied().collect();
     candidates
         .iter()
-        .filter(|path| is_alike(path) && !taken.contains(*path) && !paths::is_note(path))
-        .map(|&path| (&path[top.len()..], path))
+        .filter(|path| !taken.contains(*path) && !paths::is_note(path))
+        .filter_map(|&path| Some((&path[wrappers.get(&sort(path))?.len()..], path)))
         .filter(|(name, _)| !found.contains_key(*name))
         .collect()
 }

@@ -61,6 +61,23 @@ fn outcome(bundle: &Bundle, paths: &[&str], only: Option<&str>) -> String {
 }
 
 #[test]
+fn a_learning_curve_keeps_its_folders_beside_a_subtask_with_the_same_file_names() {
+    let source = "slug = 'demo'\ntitle = 'Demo'\n\
+        [[subtasks]]\nid = 'plain'\nscorer.preset = 'classification'\n\
+        [[subtasks]]\nid = 'curve'\nscorer = { preset = 'classification', sizes = [1, 2] }\n\
+        [[phases]]\nid = 'p'\nopens = 2027-01-01\nfeedback = 'full'\ngold = 'gold'\n";
+    let bundle = bundle(source, &[("gold/a.csv", &labels(1, 0..2))]);
+    assert_eq!(
+        outcome(&bundle, &["run/1/a.csv", "run/2/a.csv"], None),
+        "curve:1/a.csv<run/1/a.csv curve:2/a.csv<run/2/a.csv"
+    );
+    assert_eq!(
+        outcome(&bundle, &["a.csv", "1/a.csv", "2/a.csv"], None),
+        "plain:a.csv<a.csv curve:1/a.csv<1/a.csv curve:2/a.csv<2/a.csv"
+    );
+}
+
+#[test]
 fn each_subtask_takes_its_files_even_when_some_are_missing() {
     assert_eq!(
         outcome(&two_subtasks(), &["x/A1.csv", "x/a2.csv", "y/b1.csv", "log.txt"], None),

@@ -6,7 +6,9 @@ use crate::kind::{Kind, Restated};
 use crate::problem::Findings;
 use crate::settings::Settings;
 use crate::worksheet::Worksheet;
-use crate::{Columns, Files, Formula, Measure, Problems, Report, SettingsError, Statistics, Unit};
+use crate::{
+    Columns, Explanation, Files, Formula, Measure, Problems, Report, SettingsError, Statistics, Unit,
+};
 
 pub(crate) type Build = fn(&mut Settings) -> Result<Arc<dyn AnyKind>, SettingsError>;
 
@@ -24,14 +26,18 @@ pub(crate) trait AnyKind: Send + Sync {
     fn measure_units(&self, measure: &str, statistics: &Statistics, weights: Option<&[f64]>) -> Option<f64>;
     fn restate(&self, measure: &str, statistics: &Statistics, units: &[usize]) -> Option<Restated>;
     fn details(&self, columns: &Columns, totals: &[f64]) -> Report;
+    fn credits(&self, statistics: &Statistics) -> Vec<f64>;
 }
 
-pub(crate) type Score = Box<dyn Fn() -> Statistics + Send + Sync>;
+pub(crate) trait AnyPrediction: Send + Sync {
+    fn score(&self) -> Statistics;
+    fn explain(&self, unit: usize) -> Explanation;
+}
 
 pub(crate) trait AnyGold: Send + Sync {
     fn units(&self) -> Vec<Unit>;
     fn expected_files(&self) -> Vec<String>;
-    fn read_prediction(self: Arc<Self>, files: &Files, findings: &mut Findings) -> Score;
+    fn read_prediction(self: Arc<Self>, files: &Files, findings: &mut Findings) -> Box<dyn AnyPrediction>;
     fn score_itself(&self) -> Result<Statistics, Problems>;
     fn sample_prediction(&self) -> Files;
     fn check_inputs(&self, inputs: &Files) -> Problems;
@@ -76,6 +82,10 @@ impl<K: Kind> AnyKind for Erased<K> {
     fn details(&self, columns: &Columns, totals: &[f64]) -> Report {
         self.0.details(columns, totals)
     }
+
+    fn credits(&self, statistics: &Statistics) -> Vec<f64> {
+        self.0.credits(statistics)
+    }
 }
 
 struct Loaded<K: Kind> {
@@ -92,9 +102,9 @@ impl<K: Kind> AnyGold for Loaded<K> {
         self.kind.0.expected_files(&self.gold)
     }
 
-    fn read_prediction(self: Arc<Self>, files: &Files, findings: &mut Findings) -> Score {
+    fn read_prediction(self: Arc<Self>, files: &Files, findings: &mut Findings) -> Box<dyn AnyPrediction> {
         let prediction = self.kind.0.read_prediction(&self.gold, files, findings);
-        Box::new(move || self.kind.0.score(&self.gold, &prediction))
+        Box::new(Validated { loaded: self, prediction })
     }
 
     fn score_itself(&self) -> Result<Statistics, Problems> {
@@ -111,5 +121,20 @@ impl<K: Kind> AnyGold for Loaded<K> {
 
     fn revealed_by(&self, files: &Files) -> Vec<String> {
         self.kind.0.revealed_by(&self.gold, files)
+    }
+}
+
+struct Validated<K: Kind> {
+    loaded: Arc<Loaded<K>>,
+    prediction: K::Prediction,
+}
+
+impl<K: Kind> AnyPrediction for Validated<K> {
+    fn score(&self) -> Statistics {
+        self.loaded.kind.0.score(&self.loaded.gold, &self.prediction)
+    }
+
+    fn explain(&self, unit: usize) -> Explanation {
+        self.loaded.kind.0.explain(&self.loaded.gold, &self.prediction, unit)
     }
 }

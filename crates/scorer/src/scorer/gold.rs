@@ -3,9 +3,9 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use super::erased::{AnyGold, Score};
+use super::erased::{AnyGold, AnyPrediction};
 use crate::problem::Findings;
-use crate::{Files, Problem, Problems, Statistics, Unit};
+use crate::{Explanation, Files, Problem, Problems, Statistics, Unit};
 
 /// Gold that was parsed once. A clone shares it.
 #[derive(Clone)]
@@ -42,8 +42,8 @@ impl Gold {
             .into());
         }
         let mut findings = Findings::default();
-        let score = self.parsed.clone().read_prediction(prediction, &mut findings);
-        findings.errors.into_result(Prediction { score, warnings: findings.warnings })
+        let parsed = self.parsed.clone().read_prediction(prediction, &mut findings);
+        findings.errors.into_result(Prediction { gold: self.clone(), parsed, warnings: findings.warnings })
     }
 
     /// The best result that any prediction can reach.
@@ -76,7 +76,8 @@ impl fmt::Debug for Gold {
 
 /// A valid prediction. Scoring it cannot fail.
 pub struct Prediction {
-    score: Score,
+    gold: Gold,
+    parsed: Box<dyn AnyPrediction>,
     warnings: Problems,
 }
 
@@ -86,7 +87,17 @@ impl Prediction {
     }
 
     pub fn score(&self) -> Statistics {
-        (self.score)()
+        self.parsed.score()
+    }
+
+    /// The gold and predicted answers of the unit at this place in [`Gold::units`], marked as they were scored.
+    /// With `sizes`, the prediction is the largest size's.
+    ///
+    /// # Panics
+    /// If the gold has no such unit.
+    pub fn explain(&self, unit: usize) -> Explanation {
+        assert!(unit < self.gold.units().len(), "the gold has no unit {unit}");
+        self.parsed.explain(unit)
     }
 }
 

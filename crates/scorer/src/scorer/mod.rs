@@ -2,6 +2,7 @@
 
 mod erased;
 mod gold;
+mod groups;
 
 use std::fmt;
 use std::sync::Arc;
@@ -10,6 +11,8 @@ use erased::AnyKind;
 pub(crate) use erased::{Build, build};
 use globset::{GlobBuilder, GlobMatcher};
 pub use gold::{Gold, Prediction};
+use groups::Groups;
+pub use groups::{Corpus, Folds, Sizes};
 
 use crate::files::base_name;
 use crate::kind::Restated;
@@ -17,7 +20,8 @@ use crate::kinds::KINDS;
 use crate::settings::Settings;
 use crate::worksheet::Worksheet;
 use crate::{
-    Columns, Files, Formula, Measure, Preset, Problem, Problems, Report, SettingsError, Statistics, presets,
+    Columns, Files, Formula, Measure, Outcome, Preset, Problem, Problems, Report, SettingsError, Statistics,
+    presets,
 };
 
 /// A way to score one subtask. A clone shares it.
@@ -26,6 +30,7 @@ pub struct Scorer(Arc<Configured>);
 
 struct Configured {
     kind: Arc<dyn AnyKind>,
+    groups: Arc<Groups>,
     measures: Vec<Measure>,
     files: GlobMatcher,
     signature: String,
@@ -43,21 +48,14 @@ impl Scorer {
         }
         let kind = settings.choice("kind", KINDS)?(&mut settings)?;
 
-        let mut measures = kind.measures();
-        if let Some(primary) = settings.unsigned::<String>("primary")? {
-            let names = || measures.iter().map(|measure| measure.name.as_str());
-            let position = names().position(|name| name == primary);
-            let position =
-                position.ok_or_else(|| SettingsError::unknown_value("primary", &primary, names()))?;
-            measures[..=position].rotate_right(1);
-        }
-        settings.sign("primary", &measures[0].name);
+        let (groups, measures) = groups_and_measures(&mut settings, kind.measures())?;
+        let kind = groups.apply(kind);
 
         let pattern = settings.unsigned("files")?.unwrap_or_else(|| kind.default_files().to_owned());
         let glob = GlobBuilder::new(&pattern).case_insensitive(true).build();
         let files =
             glob.map_err(|error| SettingsError::new("files", format!("`files`: {error}")))?.compile_matcher();
-        Ok(Scorer(Arc::new(Configured { kind, measures, files, signature: settings.finish()? })))
+        Ok(Scorer(Arc::new(Configured { kind, groups, measures, files, signature: settings.finish()? })))
     }
 
     pub fn presets() -> impl Iterator<Item = Preset> {
@@ -78,6 +76,19 @@ impl Scorer {
     pub fn splittable_measure(&self) -> &Measure {
         let primary = &self.measures()[0];
         self.measures().iter().find(|measure| Some(measure.name.as_str()) == primary.twin).unwrap_or(primary)
+    }
+
+    /// Empty without the setting `corpora`.
+    pub fn corpora(&self) -> &[Corpus] {
+        &self.0.groups.corpora
+    }
+
+    pub fn folds(&self) -> Option<&Folds> {
+        self.0.groups.folds.as_ref()
+    }
+
+    pub fn sizes(&self) -> Option<&Sizes> {
+        self.0.groups.sizes.as_ref()
     }
 
     /// The pattern behind [`reads`](Self::reads).
@@ -117,7 +128,15 @@ impl Scorer {
         let totals = statistics.totals(weights);
         let value = |measure| self.value(measure, statistics, weights, &totals);
         let scores = self.measures().iter().map(|measure| (&measure.name, value(measure))).collect();
-        Report { scores, ..self.0.kind.details(statistics.columns(), &totals) }
+        let mut report = Report { scores, ..self.0.kind.details(statistics.columns(), &totals) };
+        report.tables.extend(self.0.groups.tables(&report.scores));
+        report
+    }
+
+    /// How the prediction fared on each unit, in the order of [`Gold::units`]. Like an explanation, it tells of
+    /// the gold.
+    pub fn outcomes(&self, statistics: &Statistics) -> Vec<Outcome> {
+        self.0.kind.credits(statistics).into_iter().map(|credit| Outcome { credit }).collect()
     }
 
     /// `totals` are those of `statistics` under `weights`.
@@ -152,6 +171,34 @@ impl Scorer {
         let measure = self.measures().iter().find(|known| known.name == measure && !known.whole_set_only)?;
         self.0.kind.formula(&measure.name, columns)
     }
+}
+
+/// The groups, and the kind's measures with theirs, primary first.
+fn groups_and_measures(
+    settings: &mut Settings,
+    mut measures: Vec<Measure>,
+) -> Result<(Arc<Groups>, Vec<Measure>), SettingsError> {
+    let put_first = |measures: &mut [Measure], name: &str| {
+        let position = measures.iter().position(|measure| measure.name == name);
+        position.map(|position| measures[..=position].rotate_right(1)).is_some()
+    };
+    let primary = settings.unsigned::<String>("primary")?;
+    let is_the_kinds = primary.as_ref().is_none_or(|primary| put_first(&mut measures, primary));
+    // Groups follow the measure that the primary one is made of: `recall` for `recall@mean`.
+    if !is_the_kinds && let Some((followed, _)) = primary.as_ref().and_then(|name| name.rsplit_once('@')) {
+        put_first(&mut measures, followed);
+    }
+    let groups = Groups::from_settings(settings, &measures)?;
+    measures.extend(groups.measures());
+    let area = groups.sizes.as_ref().filter(|_| is_the_kinds).map(|sizes| &sizes.area);
+    if let Some(primary) = area.or(primary.as_ref())
+        && !put_first(&mut measures, primary)
+    {
+        let names = measures.iter().map(|measure| measure.name.as_str());
+        return Err(SettingsError::unknown_value("primary", primary, names));
+    }
+    settings.sign("primary", &measures[0].name);
+    Ok((Arc::new(groups), measures))
 }
 
 fn with_preset(table: &toml::Table) -> Result<toml::Table, SettingsError> {

@@ -1,6 +1,8 @@
 //! Tests of the public API, with one module for each kind.
 
 mod defteval;
+mod explanations;
+mod groups;
 mod label_properties;
 mod labels;
 mod metric_reference;

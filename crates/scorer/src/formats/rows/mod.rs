@@ -11,6 +11,7 @@ pub(crate) use align::SHIFT;
 pub use layout::Layout;
 pub use worksheet::{Row, read_rows};
 
+use crate::explanation::spaced;
 use crate::formats::plain;
 use crate::{Files, Problem, Problems, Unit};
 
@@ -81,13 +82,20 @@ impl Rows {
         self.text_bounds.len() - 1
     }
 
-    fn text(&self, row: usize) -> &str {
+    pub fn text(&self, row: usize) -> &str {
         &self.texts[self.text_bounds[row]..self.text_bounds[row + 1]]
     }
 
     /// The rows of each unit.
     pub fn unit_rows(&self) -> impl ExactSizeIterator<Item = Range<usize>> {
         self.unit_bounds.windows(2).map(|bounds| bounds[0]..bounds[1])
+    }
+
+    /// One unit's text, and each of its rows with its place in that text.
+    pub fn unit_text(&self, unit: usize) -> (String, Vec<(usize, Range<usize>)>) {
+        let rows = self.unit_bounds[unit]..self.unit_bounds[unit + 1];
+        let (text, ranges) = spaced(rows.clone().map(|row| self.text(row)));
+        (text, rows.zip(ranges).collect())
     }
 
     pub fn file_names(&self) -> Vec<String> {

@@ -3,8 +3,9 @@
 use foldhash::HashMap;
 
 use super::{
-    Answers, FILE_IS_DOCUMENT, Place, Reading, Role, SpanFormat, extent, offsets, piece, read_paired, stem,
+    Answers, FILE_IS_DOCUMENT, Place, Reading, Role, SpanFormat, extent, offsets, piece, read_paired,
 };
+use crate::files::stem;
 use crate::formats::plain::lines;
 use crate::problem::quoted;
 use crate::settings::Settings;

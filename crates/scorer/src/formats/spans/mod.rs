@@ -16,7 +16,6 @@ use std::ops::Range;
 use foldhash::{HashMap, HashSet};
 
 use super::plain;
-use crate::files::base_name;
 use crate::pairing::FileRules;
 use crate::problem::{Findings, Severity, quoted};
 use crate::settings::Settings;
@@ -197,12 +196,6 @@ pub(crate) fn by_file(documents: &[Document]) -> impl Iterator<Item = &[Document
 
 pub(crate) fn file_names(documents: &[Document]) -> Vec<String> {
     by_file(documents).map(|documents| documents[0].file.clone()).collect()
-}
-
-/// A path without its extension.
-pub(crate) fn stem(path: &str) -> &str {
-    let extension = base_name(path).rsplit_once('.').map_or(0, |(_, extension)| extension.len() + 1);
-    &path[..path.len() - extension]
 }
 
 fn only(name: &str, files: &Files) -> Files {

@@ -11,7 +11,10 @@ use crate::problem::Findings;
 use crate::revelation::most_common;
 use crate::settings::Settings;
 use crate::worksheet::Worksheet;
-use crate::{Columns, Files, Formula, Measure, Problems, Report, SettingsError, Statistics, Unit};
+use crate::{
+    Answer, Columns, Explanation, Files, Formula, MarkedItem, Measure, Problems, Report, SettingsError,
+    Statistics, Unit,
+};
 
 pub(crate) struct Classification {
     format: Format,
@@ -37,6 +40,34 @@ enum GoldItems {
 pub(crate) struct Answers {
     vocabulary: Vocabulary,
     labels: Vec<Label>,
+}
+
+impl Classification {
+    /// A unit's text, and one side's answer for each of its items. An unscored label is no answer.
+    fn unit_answers(
+        &self,
+        items: &GoldItems,
+        answers: &Answers,
+        unit: usize,
+    ) -> (Option<String>, Vec<Option<Answer>>) {
+        let Answers { vocabulary, labels } = answers;
+        let answer = |item: usize, word: &str| {
+            let label = Some(labels[item]).filter(|&label| Some(label) != vocabulary.unscored)?;
+            Some(Answer::new(&vocabulary.names[label as usize], word))
+        };
+        match (items, &self.format) {
+            (GoldItems::Table(..), _) => (None, vec![answer(unit, "")]),
+            (GoldItems::Rows(rows), Format::Rows(Layout::Sentences)) => {
+                (Some(rows.text(unit).to_owned()), vec![answer(unit, "")])
+            }
+            (GoldItems::Rows(rows), _) => {
+                let (text, tokens) = rows.unit_text(unit);
+                let tokens =
+                    tokens.into_iter().map(|(row, range)| Some(answer(row, rows.text(row))?.at([range])));
+                (Some(text), tokens.collect())
+            }
+        }
+    }
 }
 
 impl Kind for Classification {
@@ -142,6 +173,17 @@ impl Kind for Classification {
             GoldItems::Rows(rows) => rows.unit_rows().for_each(add_unit),
         }
         tallies.builder.finish()
+    }
+
+    fn explain(&self, gold: &Gold, prediction: &Answers, unit: usize) -> Explanation {
+        let (text, expected) = self.unit_answers(&gold.items, &gold.answers, unit);
+        let pairs = expected.into_iter().zip(self.unit_answers(&gold.items, prediction, unit).1);
+        let items = pairs.filter_map(|(gold, predicted)| MarkedItem::of_labels(gold, predicted)).collect();
+        Explanation { text, items }
+    }
+
+    fn credits(&self, statistics: &Statistics) -> Vec<f64> {
+        tallies::credits(&self.scheme, statistics)
     }
 
     fn score_itself(&self, gold: &Gold) -> Result<Statistics, Problems> {

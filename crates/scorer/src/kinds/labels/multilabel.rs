@@ -11,7 +11,9 @@ use crate::problem::Findings;
 use crate::revelation::most_common;
 use crate::settings::Settings;
 use crate::worksheet::Worksheet;
-use crate::{Columns, Files, Formula, Measure, Problems, Report, SettingsError, Statistics, Unit};
+use crate::{
+    Answer, Columns, Explanation, Files, Formula, Measure, Problems, Report, SettingsError, Statistics, Unit,
+};
 
 const ITEMS: &str = "items";
 const EXACT: &str = "exact";
@@ -128,6 +130,18 @@ impl Kind for Multilabel {
             tallies.builder.end_unit();
         }
         tallies.builder.finish()
+    }
+
+    fn explain(&self, gold: &Gold, prediction: &Answers, unit: usize) -> Explanation {
+        let answer = |&label: &Label| Answer::new(&prediction.vocabulary.names[label as usize], "");
+        Explanation {
+            text: None,
+            items: tallies::mark_sets(&gold.answers.sets[unit], &prediction.sets[unit], answer),
+        }
+    }
+
+    fn credits(&self, statistics: &Statistics) -> Vec<f64> {
+        tallies::credits(&self.scheme, statistics)
     }
 
     fn score_itself(&self, gold: &Gold) -> Result<Statistics, Problems> {

@@ -14,7 +14,9 @@ use crate::problem::{Findings, quoted};
 use crate::revelation::most_common;
 use crate::settings::Settings;
 use crate::worksheet::Worksheet;
-use crate::{Columns, Files, Formula, Measure, Problems, Report, SettingsError, Statistics, Unit};
+use crate::{
+    Answer, Columns, Explanation, Files, Formula, Measure, Problems, Report, SettingsError, Statistics, Unit,
+};
 
 pub(crate) struct Relations {
     scheme: Scheme,
@@ -31,7 +33,6 @@ pub(crate) struct Gold {
     row_labels: Vec<Label>,
     /// In the order of their first rows, and so of their units.
     mentions: Vec<Mention>,
-    ids: Vocabulary,
     answers: Answers,
 }
 
@@ -50,7 +51,16 @@ struct Link {
 
 pub(crate) struct Answers {
     vocabulary: Vocabulary,
+    ids: Vocabulary,
     links: Vec<Link>,
+}
+
+impl Gold {
+    fn links_in<'a>(&self, answers: &'a Answers, unit: usize) -> &'a [Link] {
+        let before =
+            |unit| answers.links.partition_point(|link| self.mentions[link.mention as usize].unit < unit);
+        &answers.links[before(unit)..before(unit + 1)]
+    }
 }
 
 fn as_set(mut links: Vec<Link>) -> Vec<Link> {
@@ -161,8 +171,7 @@ impl Kind for Relations {
             row_mentions,
             row_labels,
             mentions,
-            ids,
-            answers: Answers { vocabulary: reader.vocabulary, links: as_set(links) },
+            answers: Answers { vocabulary: reader.vocabulary, ids, links: as_set(links) },
         })
     }
 
@@ -176,7 +185,7 @@ impl Kind for Relations {
 
     fn read_prediction(&self, gold: &Gold, files: &Files, findings: &mut Findings) -> Answers {
         let mut reader = LabelReader::for_prediction(&self.scheme, &gold.answers.vocabulary);
-        let mut ids = gold.ids.clone();
+        let mut ids = gold.answers.ids.clone();
         let mut links = Vec::new();
         gold.rows.align(files, findings, |row, [_tag, _id, root, relation]| {
             let label = reader.read(relation)?;
@@ -187,18 +196,14 @@ impl Kind for Relations {
             }
             Ok(())
         });
-        Answers { vocabulary: reader.vocabulary, links: as_set(links) }
+        Answers { vocabulary: reader.vocabulary, ids, links: as_set(links) }
     }
 
     fn score(&self, gold: &Gold, prediction: &Answers) -> Statistics {
         let mut tallies = Tallies::new(&self.scheme, &prediction.vocabulary);
-        let mut remaining = [&gold.answers.links[..], &prediction.links[..]];
         for unit in 0..gold.rows.unit_rows().len() {
-            let [gold_links, predicted_links] = remaining.each_mut().map(|links| {
-                let count =
-                    links.iter().take_while(|link| gold.mentions[link.mention as usize].unit == unit).count();
-                links.split_off(..count).unwrap_or_default()
-            });
+            let [gold_links, predicted_links] =
+                [&gold.answers, prediction].map(|side| gold.links_in(side, unit));
             tallies.add_sets(gold_links, predicted_links, |link| link.label);
             tallies.builder.end_unit();
         }
@@ -206,6 +211,39 @@ impl Kind for Relations {
             tallies.builder.whole_set(name, self.pooled_f1(gold, prediction));
         }
         tallies.builder.finish()
+    }
+
+    /// A link is drawn on its mention. A root in another sentence is shown by its id.
+    fn explain(&self, gold: &Gold, prediction: &Answers, unit: usize) -> Explanation {
+        let (text, tokens) = gold.rows.unit_text(unit);
+        let mut by_id: HashMap<u32, Vec<_>> = HashMap::default();
+        for (row, range) in tokens {
+            if let Some(mention) = gold.row_mentions[row] {
+                by_id
+                    .entry(gold.mentions[mention as usize].id)
+                    .or_default()
+                    .push((gold.rows.text(row), range));
+            }
+        }
+        let words = |id: u32| match by_id.get(&id) {
+            Some(tokens) => tokens.iter().map(|(word, _)| *word).collect::<Vec<_>>().join(" "),
+            None => prediction.ids.names[id as usize].clone(),
+        };
+        let answer = |link: &Link| {
+            let id = gold.mentions[link.mention as usize].id;
+            let mut ranges: Vec<_> =
+                by_id.get(&id).into_iter().flatten().map(|(_, range)| range.clone()).collect();
+            ranges.dedup_by(|next, kept| (next.start == kept.end + 1).then(|| kept.end = next.end).is_some());
+            let relation = &prediction.vocabulary.names[link.label as usize];
+            Answer::new(relation, format!("{} → {}", words(id), words(link.root))).at(ranges)
+        };
+        let items =
+            tallies::mark_sets(gold.links_in(&gold.answers, unit), gold.links_in(prediction, unit), answer);
+        Explanation { text: Some(text), items }
+    }
+
+    fn credits(&self, statistics: &Statistics) -> Vec<f64> {
+        tallies::credits(&self.scheme, statistics)
     }
 
     fn score_itself(&self, gold: &Gold) -> Result<Statistics, Problems> {

@@ -6,7 +6,7 @@ use super::scheme::Scheme;
 use super::vocabulary::{Label, Vocabulary};
 use crate::fractions::Hits;
 use crate::statistics::{ColumnId, StatisticsBuilder};
-use crate::{Column, Columns, Confusion, Row, Table};
+use crate::{Answer, Column, Columns, Confusion, Mark, MarkedItem, Row, Statistics, Table};
 
 const CORRECT: &str = "correct";
 const MISSED: &str = "missed";
@@ -110,6 +110,37 @@ impl<'a> Tallies<'a> {
             self.builder.add(self.columns[label(member) as usize].spurious, 1.0);
         }
     }
+}
+
+/// The members of two sorted sets, marked as [`Tallies::add_sets`] counts them.
+pub(super) fn mark_sets<T: Ord>(
+    gold: &[T],
+    predicted: &[T],
+    answer: impl Fn(&T) -> Answer,
+) -> Vec<MarkedItem> {
+    let sought = gold.iter().map(|member| match predicted.binary_search(member) {
+        Ok(_) => MarkedItem::pair(Mark::Correct, answer(member), answer(member)),
+        Err(_) => MarkedItem::missing(answer(member)),
+    });
+    let surplus = predicted.iter().filter(|member| gold.binary_search(member).is_err());
+    sought.chain(surplus.map(|member| MarkedItem::spurious(answer(member)))).collect()
+}
+
+/// Each unit's micro F1 over the scored labels.
+pub(super) fn credits(scheme: &Scheme, statistics: &Statistics) -> Vec<f64> {
+    let worth = |(label, tally): (&str, &str)| match tally {
+        _ if !scheme.is_scored(label) => [0.0; 3],
+        CORRECT => [1.0; 3],
+        SPURIOUS => [0.0, 1.0, 0.0],
+        MISSED => [0.0, 0.0, 1.0],
+        _ => [0.0; 3],
+    };
+    let worths: Vec<[f64; 3]> = statistics.columns().iter().map(worth).collect();
+    let hits = |(column, count): (usize, f64)| {
+        let [correct, predicted, gold] = worths[column].map(|worth| worth * count);
+        Hits { correct, predicted, gold }
+    };
+    (0..statistics.unit_count()).map(|unit| statistics.unit(unit).map(hits).sum::<Hits>().credit()).collect()
 }
 
 fn numbers_first(one: &str, other: &str) -> Ordering {

@@ -22,6 +22,28 @@ pub struct Query {
     pub grades: Vec<i32>,
 }
 
+/// What a run retrieved for one query.
+pub struct Results {
+    /// For each of the query's graded documents, counted from 1.
+    pub ranks: Vec<Option<u32>>,
+    /// The first [`TOP`] documents.
+    pub top: Vec<Box<str>>,
+}
+
+/// How many documents an explanation lists.
+const TOP: usize = 10;
+
+impl Results {
+    /// In rank order.
+    pub fn hits(&self, query: &Query) -> Vec<Hit> {
+        let graded = self.ranks.iter().zip(&query.grades);
+        let mut hits: Vec<Hit> =
+            graded.filter_map(|(&rank, &grade)| Some(Hit { rank: rank?, grade })).collect();
+        hits.sort_unstable_by_key(|hit| hit.rank);
+        hits
+    }
+}
+
 /// How finely scores are told apart before ties go to the document id.
 #[derive(Clone, Copy)]
 pub enum ScorePrecision {
@@ -84,7 +106,7 @@ impl Judgments {
         bytes: &[u8],
         precision: ScorePrecision,
         findings: &mut Findings,
-    ) -> Vec<Vec<Hit>> {
+    ) -> Vec<Results> {
         let Some(text) = findings.errors.check(plain::decode_composed(file, bytes)) else {
             return Vec::new();
         };
@@ -111,6 +133,7 @@ impl Judgments {
             // One huge query must not make clearing slow for all that follow.
             ranks.clear();
             ranks.shrink_to(2 * list.len());
+            let mut top = Vec::new();
             for Retrieved { document, line, .. } in list {
                 let rank = ranks.len() as u32 + 1;
                 if *ranks.entry(document).or_insert(rank) != rank {
@@ -121,14 +144,12 @@ impl Judgments {
                         );
                         Problem::at(file, line, message)
                     });
+                } else if top.len() < TOP {
+                    top.push(document.into());
                 }
             }
-            let graded = query.documents.iter().zip(&query.grades);
-            let mut hits: Vec<Hit> = graded
-                .filter_map(|(document, &grade)| Some(Hit { rank: *ranks.get(&**document)?, grade }))
-                .collect();
-            hits.sort_unstable_by_key(|hit| hit.rank);
-            joined.push(hits);
+            let ranks = query.documents.iter().map(|document| ranks.get(&**document).copied()).collect();
+            joined.push(Results { ranks, top });
         }
         joined
     }

@@ -1,13 +1,14 @@
 //! Ranked retrieval: TREC runs against relevance judgments. The unit is the query.
 
+mod explain;
 mod judgments;
 mod measures;
 mod worksheet;
 
 use std::fmt::Write;
 
-use judgments::{Judgments, ScorePrecision};
-use measures::{Hit, RankingMeasure};
+use judgments::{Judgments, Results, ScorePrecision};
+use measures::RankingMeasure;
 
 use crate::fractions::ratio;
 use crate::kind::Kind;
@@ -16,7 +17,9 @@ use crate::problem::Findings;
 use crate::settings::Settings;
 use crate::statistics::StatisticsBuilder;
 use crate::worksheet::Worksheet;
-use crate::{Columns, Files, Formula, Measure, Problem, Problems, SettingsError, Statistics, Unit};
+use crate::{
+    Columns, Explanation, Files, Formula, Measure, Problem, Problems, SettingsError, Statistics, Unit,
+};
 
 const QUERIES: &str = "queries";
 
@@ -29,7 +32,7 @@ pub(crate) struct Ranking {
 impl Kind for Ranking {
     type Gold = Vec<Judgments>;
     /// By query.
-    type Prediction = Vec<Vec<Hit>>;
+    type Prediction = Vec<Results>;
 
     fn from_settings(settings: &mut Settings) -> Result<Self, SettingsError> {
         settings.choice("format", &[("trec", ())])?;
@@ -102,20 +105,33 @@ impl Kind for Ranking {
         let mut builder = StatisticsBuilder::default();
         let queries = builder.column("", QUERIES);
         let columns: Vec<_> = self.measures.iter().map(|measure| builder.column("", &measure.name)).collect();
-        for (query, hits) in gold.iter().flat_map(|part| &part.queries).zip(prediction) {
+        for (query, results) in gold.iter().flat_map(|part| &part.queries).zip(prediction) {
+            let hits = results.hits(query);
             builder.add(queries, 1.0);
             for (measure, &column) in self.measures.iter().zip(&columns) {
-                builder.add(column, measure.of_query(hits, &query.grades, self.min_relevance));
+                builder.add(column, measure.of_query(&hits, &query.grades, self.min_relevance));
             }
             builder.end_unit();
         }
         builder.finish()
     }
 
+    fn explain(&self, gold: &Self::Gold, prediction: &Self::Prediction, unit: usize) -> Explanation {
+        let query = gold.iter().flat_map(|part| &part.queries).nth(unit);
+        query.map(|query| explain::explain(query, &prediction[unit], self.min_relevance)).unwrap_or_default()
+    }
+
+    fn credits(&self, statistics: &Statistics) -> Vec<f64> {
+        let first = statistics.columns().find("", &self.measures[0].name);
+        statistics.map_units(|row| first.of(row))
+    }
+
     fn score_itself(&self, gold: &Self::Gold) -> Result<Statistics, Problems> {
         let queries = gold.iter().flat_map(|part| &part.queries);
-        let best = queries
-            .map(|query| query.grades.iter().zip(1..).map(|(&grade, rank)| Hit { rank, grade }).collect());
+        let best = queries.map(|query| Results {
+            ranks: (1..=query.grades.len() as u32).map(Some).collect(),
+            top: Vec::new(),
+        });
         Ok(self.score(gold, &best.collect()))
     }
 

@@ -11,7 +11,10 @@ use crate::revelation::most_common;
 use crate::settings::Settings;
 use crate::statistics::StatisticsBuilder;
 use crate::worksheet::Worksheet;
-use crate::{Columns, Files, Formula, Measure, Problem, Problems, SettingsError, Statistics, Unit};
+use crate::{
+    Answer, Columns, Explanation, Files, Formula, MarkedItem, Measure, Outcome, Problem, Problems,
+    SettingsError, Statistics, Unit,
+};
 
 const ITEMS: &str = "items";
 const GOLD: &str = "gold";
@@ -37,6 +40,17 @@ fn read_number(cell: Cell<'_>) -> Result<f64, String> {
         return Err(format!("{number:e} is too large; the limit is {LARGEST:e}"));
     }
     Ok(number)
+}
+
+/// It falls to 0 at an error of one standard deviation of the gold, which is what a constant guess makes.
+fn credit(error: f64, deviation: f64) -> f64 {
+    if error == 0.0 { 1.0 } else { (1.0 - error / deviation).max(0.0) }
+}
+
+fn deviation(values: &[f64]) -> f64 {
+    let count = values.len() as f64;
+    let mean = values.iter().sum::<f64>() / count;
+    (values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / count).sqrt()
 }
 
 impl Kind for Regression {
@@ -111,6 +125,19 @@ impl Kind for Regression {
             builder.end_unit();
         }
         builder.finish()
+    }
+
+    fn explain(&self, gold: &Gold, prediction: &Vec<f64>, unit: usize) -> Explanation {
+        let (expected, predicted) = (gold.values[unit], prediction[unit]);
+        let mark = Outcome { credit: credit((predicted - expected).abs(), deviation(&gold.values)) }.mark();
+        let [expected, predicted] = [expected, predicted].map(|number| Answer::new("", number.to_string()));
+        Explanation { text: None, items: vec![MarkedItem::pair(mark, expected, predicted)] }
+    }
+
+    fn credits(&self, statistics: &Statistics) -> Vec<f64> {
+        let [gold, error] = [GOLD, ABSOLUTE_ERROR].map(|tally| statistics.columns().find("", tally));
+        let deviation = deviation(&statistics.map_units(|row| gold.of(row)));
+        statistics.map_units(|row| credit(error.of(row), deviation))
     }
 
     fn score_itself(&self, gold: &Gold) -> Result<Statistics, Problems> {

@@ -1,7 +1,10 @@
 //! One gold file's words, and how another file's words line up with them.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 
+use crate::explanation::spaced;
 use crate::formats::rows::{SHIFT, same_text};
 use crate::formats::senses::Occurrence;
 use crate::problem::{Findings, quoted};
@@ -47,6 +50,15 @@ impl GoldFile {
     /// An item's id, or else its position from 1.
     pub fn id_of(&self, position: usize) -> String {
         self.items[position].id.clone().unwrap_or_else(|| (position + 1).to_string())
+    }
+
+    /// An item's word among its neighbours, and where it lies there.
+    pub fn context(&self, position: usize) -> (String, Range<usize>) {
+        const NEIGHBOURS: usize = 12;
+        let before = position.min(NEIGHBOURS);
+        let words = self.items[position - before..].iter().take(before + 1 + NEIGHBOURS);
+        let (text, mut ranges) = spaced(words.map(|item| item.word.as_str()));
+        (text, ranges.swap_remove(before))
     }
 
     pub fn position(&self, id: &str) -> Option<usize> {

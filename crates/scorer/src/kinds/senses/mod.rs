@@ -21,8 +21,8 @@ use crate::settings::Settings;
 use crate::statistics::StatisticsBuilder;
 use crate::worksheet::Worksheet;
 use crate::{
-    Column, Columns, Files, Formula, Measure, Problem, Problems, Report, Row, SettingsError, Statistics,
-    Table, Unit,
+    Answer, Column, Columns, Explanation, Files, Formula, MarkedItem, Measure, Outcome, Problem, Problems,
+    Report, Row, SettingsError, Statistics, Table, Unit,
 };
 
 const CREDIT: &str = "credit";
@@ -104,6 +104,16 @@ impl Senses {
             !rows.is_empty() && (1..MOST_COLUMNS).any(|index| self.is_revealed(gold, column(index)))
         })
     }
+}
+
+/// `answers` is not empty.
+fn share_accepted(item: &Occurrence, answers: &[String]) -> f64 {
+    answers.iter().filter(|answer| item.senses.binary_search(answer).is_ok()).count() as f64
+        / answers.len() as f64
+}
+
+fn answer(item: &Occurrence, senses: &[String]) -> Option<Answer> {
+    (!senses.is_empty()).then(|| Answer::new(senses.join(" | "), &item.word))
 }
 
 fn is_number(text: &str) -> bool {
@@ -261,14 +271,34 @@ impl Kind for Senses {
         let items = gold.iter().flat_map(|file| &file.items).zip(prediction);
         for (item, answers) in items.filter(|(item, _)| self.is_unit(item)) {
             if !answers.is_empty() {
-                let right = answers.iter().filter(|answer| item.senses.binary_search(answer).is_ok()).count();
-                builder.add(credit, right as f64 / answers.len() as f64);
+                builder.add(credit, share_accepted(item, answers));
                 builder.add(answered, 1.0);
             }
             builder.add(annotated, f64::from(!item.senses.is_empty()));
             builder.end_unit();
         }
         builder.finish()
+    }
+
+    fn explain(&self, gold: &Self::Gold, prediction: &Self::Prediction, unit: usize) -> Explanation {
+        let words = gold.iter().flat_map(|file| (0..file.items.len()).map(move |position| (file, position)));
+        let mut units =
+            words.zip(prediction).filter(|((file, position), _)| self.is_unit(&file.items[*position]));
+        let Some(((file, position), answers)) = units.nth(unit) else { return Explanation::default() };
+        let item = &file.items[position];
+        let (text, range) = self.format.is_running_text().then(|| file.context(position)).unzip();
+        let [expected, predicted] =
+            [&item.senses, answers].map(|senses| Some(answer(item, senses)?.at(range.clone())));
+        let judge = |_: &Answer, _: &Answer| Outcome { credit: share_accepted(item, answers) }.mark();
+        Explanation { text, items: MarkedItem::compare(expected, predicted, judge).into_iter().collect() }
+    }
+
+    fn credits(&self, statistics: &Statistics) -> Vec<f64> {
+        let [credit, answered, annotated] =
+            [CREDIT, ANSWERED, ANNOTATED].map(|tally| statistics.columns().find("", tally));
+        statistics.map_units(|row| {
+            Hits { correct: credit.of(row), predicted: answered.of(row), gold: annotated.of(row) }.credit()
+        })
     }
 
     fn score_itself(&self, gold: &Self::Gold) -> Result<Statistics, Problems> {

@@ -6,7 +6,8 @@ use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet};
 
 use super::{Corpus, Spans};
-use crate::formats::spans::{Role, by_file, stem};
+use crate::files::stem;
+use crate::formats::spans::{Role, by_file};
 use crate::problem::Findings;
 use crate::revelation::Agreement;
 use crate::span::{Document, Labels, Span};

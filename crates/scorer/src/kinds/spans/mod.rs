@@ -1,6 +1,7 @@
 //! Labelled spans of text, scored under three criteria at once. `docs/scoring/spans.md` has the rules.
 
 mod counting;
+mod explaining;
 mod inputs;
 mod limits;
 mod measures;
@@ -11,12 +12,14 @@ use std::sync::Arc;
 
 use crate::formats::spans::{self as formats, Answers, Reading, Role, SpanFormat, by_file, file_names};
 use crate::kind::Kind;
-use crate::matching::spans::Credit;
+use crate::matching::spans::{Credit, Criterion, Slack};
 use crate::problem::Findings;
 use crate::settings::Settings;
 use crate::span::{Document, LabelRules, Labels, Span, Tokens};
 use crate::worksheet::Worksheet;
-use crate::{Columns, Files, Formula, Measure, Problem, Problems, Report, SettingsError, Statistics, Unit};
+use crate::{
+    Columns, Explanation, Files, Formula, Measure, Problem, Problems, Report, SettingsError, Statistics, Unit,
+};
 use counting::Count;
 use worksheet::SpanSheet;
 
@@ -71,6 +74,12 @@ impl Spans {
     /// Strings and slots are counted across a document, so then its sentences cannot be scored apart.
     fn scores_sentences(&self, document: &Document) -> bool {
         self.count == Count::Occurrence && !document.sentences.is_empty()
+    }
+
+    /// In the order of [`CRITERIA`].
+    fn criteria<'a>(&self, tokens: Option<&'a Tokens>) -> [Criterion<'a>; 3] {
+        let slack = self.max_extra.zip(tokens).map(|(max_extra, tokens)| Slack { max_extra, tokens });
+        [Criterion::Exact, Criterion::Contains(slack), Criterion::Overlap]
     }
 
     fn describe_scoring(&self) -> String {
@@ -185,6 +194,14 @@ impl Kind for Spans {
 
     fn score(&self, gold: &Gold, prediction: &Prediction) -> Statistics {
         scoring::score(self, gold, prediction)
+    }
+
+    fn explain(&self, gold: &Gold, prediction: &Prediction, unit: usize) -> Explanation {
+        explaining::explain(self, gold, prediction, unit)
+    }
+
+    fn credits(&self, statistics: &Statistics) -> Vec<f64> {
+        crate::tallies::credits(statistics)
     }
 
     fn score_itself(&self, gold: &Gold) -> Result<Statistics, Problems> {

@@ -9,7 +9,7 @@ use super::measures::{INTERSECTION, IOU, UNION, UNITS};
 use super::{CRITERIA, Gold, Prediction, Spans};
 use crate::Statistics;
 use crate::fractions::ratio;
-use crate::matching::spans::{Criterion, Item, Sides, Slack, Verdict};
+use crate::matching::spans::{Criterion, Item, Sides, Verdict};
 use crate::span::{Extent, LabelId, Labels, Span, Text, merged};
 use crate::statistics::{ColumnId, StatisticsBuilder};
 use crate::tallies::{SlotColumns, Tallies, TallyColumns};
@@ -17,11 +17,7 @@ use crate::tallies::{SlotColumns, Tallies, TallyColumns};
 pub(super) fn score(scorer: &Spans, gold: &Gold, prediction: &Prediction) -> Statistics {
     let mut scoring = Scoring::new(scorer, &gold.corpus.labels, &prediction.labels);
     for (index, (document, answers)) in gold.corpus.documents.iter().zip(&prediction.answers).enumerate() {
-        let slack = scorer
-            .max_extra
-            .zip(gold.tokens.get(index))
-            .map(|(max_extra, tokens)| Slack { max_extra, tokens });
-        let criteria = [Criterion::Exact, Criterion::Contains(slack), Criterion::Overlap];
+        let criteria = scorer.criteria(gold.tokens.get(index));
         let text = document.text.as_ref();
         if scorer.scores_sentences(document) {
             for ((_, gold), (_, predicted)) in
@@ -39,7 +35,34 @@ pub(super) fn score(scorer: &Spans, gold: &Gold, prediction: &Prediction) -> Sta
     scoring.statistics.finish()
 }
 
-/// A span with its slot: its label's place among both sides' labels, in alphabetical order.
+/// Both sides' labels, in alphabetical order.
+pub(super) struct Slots {
+    pub names: Vec<String>,
+    /// Places in `names`, by [`LabelId`].
+    pub gold: Vec<u32>,
+    pub predicted: Vec<u32>,
+}
+
+impl Slots {
+    pub fn new(gold: &Labels, predicted: &Labels) -> Self {
+        // A predicted label that the gold has only in another letter case is that label.
+        let mut spellings: HashMap<String, Vec<&str>> = HashMap::default();
+        gold.scored().for_each(|(_, name)| spellings.entry(name.to_lowercase()).or_default().push(name));
+        let respell = |name: &str| match spellings.get(&name.to_lowercase()).map(Vec::as_slice) {
+            Some([only]) => (*only).to_owned(),
+            _ => name.to_owned(),
+        };
+        let names = gold.scored().chain(predicted.scored()).map(|(_, name): (LabelId, _)| (respell(name), 0));
+        let mut names: BTreeMap<String, u32> = names.collect();
+        names.values_mut().zip(0..).for_each(|(slot, position)| *slot = position);
+        let slot = |name: &str| names.get(&respell(name)).copied();
+        let [gold, predicted] =
+            [gold, predicted].map(|side| side.names().iter().map(|name| slot(name).unwrap_or(0)).collect());
+        Self { names: names.into_keys().collect(), gold, predicted }
+    }
+}
+
+/// A span with its label's place in [`Slots`].
 type Slotted<'a> = (u32, &'a Span);
 
 /// One side of the current unit. Its lists are reused, so a plain unit allocates nothing.
@@ -52,10 +75,6 @@ struct Side<'a> {
 }
 
 impl<'a> Side<'a> {
-    fn new(labels: &Labels, slot: impl Fn(&str) -> Option<u32>) -> Self {
-        Self { slots: labels.names().iter().map(|name| slot(name).unwrap_or(0)).collect(), ..Self::default() }
-    }
-
     fn slot(&self, span: &Span) -> u32 {
         self.slots[span.label as usize]
     }
@@ -89,27 +108,16 @@ struct Scoring<'a> {
 
 impl<'a> Scoring<'a> {
     fn new(scorer: &'a Spans, gold: &Labels, predicted: &Labels) -> Self {
-        // A predicted label that the gold has only in another letter case is that label.
-        let mut spellings: HashMap<String, Vec<&str>> = HashMap::default();
-        gold.scored().for_each(|(_, name)| spellings.entry(name.to_lowercase()).or_default().push(name));
-        let respell = |name: &str| match spellings.get(&name.to_lowercase()).map(Vec::as_slice) {
-            Some([only]) => (*only).to_owned(),
-            _ => name.to_owned(),
-        };
-        let names = gold.scored().chain(predicted.scored()).map(|(_, name): (LabelId, _)| (respell(name), 0));
-        let mut names: BTreeMap<String, u32> = names.collect();
-        names.values_mut().zip(0..).for_each(|(slot, position)| *slot = position);
-        let slot = |name: &str| names.get(&respell(name)).copied();
-
+        let Slots { names, gold, predicted } = Slots::new(gold, predicted);
         let mut statistics = StatisticsBuilder::default();
         Self {
             scorer,
             criteria: CRITERIA.map(|criterion| TallyColumns::new(&mut statistics, "", criterion)),
             character_columns: [UNITS, IOU, INTERSECTION, UNION].map(|tally| statistics.column("", tally)),
-            slots: names.keys().map(|name| SlotColumns::new(&mut statistics, name)).collect(),
+            slots: names.iter().map(|name| SlotColumns::new(&mut statistics, name)).collect(),
             statistics,
-            gold: Side::new(gold, slot),
-            predicted: Side::new(predicted, slot),
+            gold: Side { slots: gold, ..Side::default() },
+            predicted: Side { slots: predicted, ..Side::default() },
             characters: Characters::default(),
         }
     }
@@ -199,7 +207,7 @@ fn tally<'a>(
     let sides = Sides::new(gold, predicted);
     criteria.map(|criterion| {
         let mut tallies = unpaired;
-        sides.pair(criterion, scorer.credit, |gold, verdict| {
+        sides.pair(criterion, scorer.credit, |gold, _, verdict| {
             *if gold.optional { &mut tallies.non } else { &mut tallies.mis } -= 1.0;
             tallies.spu -= 1.0;
             match verdict {

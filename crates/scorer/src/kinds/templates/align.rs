@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::compare::{Comparer, missed, spurious};
+use super::compare::{Comparer, SlotScore, missed, spurious};
 use super::document::{Document, Object};
 use super::schema::Schema;
 use super::{Alignment, Templates};
@@ -24,9 +24,23 @@ pub(super) struct Aligner<'a> {
     pub response: &'a Document,
 }
 
+/// One slot of a pair of objects, or of an object without a partner.
+pub(super) struct Compared {
+    pub slot: usize,
+    pub score: SlotScore,
+    /// The objects' places in their documents.
+    pub key: Option<usize>,
+    pub response: Option<usize>,
+}
+
 impl Aligner<'_> {
     /// Calls `record` with a slot's place in the schema and some of its tallies.
-    pub fn score(&self, record: impl FnMut(usize, Tallies)) {
+    pub fn score(&self, mut record: impl FnMut(usize, Tallies)) {
+        self.compare(|_, compared| record(compared.slot, compared.score.tallies));
+    }
+
+    /// Calls `record` with each slot that is scored, and with what compared its fills.
+    pub fn compare(&self, record: impl FnMut(&Comparer, Compared)) {
         let classes = self.classes_with_targets_first();
         let mut partners = self.align(&classes, None);
         if self.kind.alignment == Alignment::Optimal && self.key.has_pointers() {
@@ -49,7 +63,7 @@ impl Aligner<'_> {
 
     fn merit(&self, partners: &Partners) -> (i64, i64) {
         let mut total = Tallies::default();
-        self.tally(partners, false, |_, tallies| total += tallies);
+        self.tally(partners, false, |_, compared| total += compared.score.tallies);
         (halves(total), -total.pos() as i64)
     }
 
@@ -138,17 +152,21 @@ impl Aligner<'_> {
         support
     }
 
-    fn tally(&self, aligned: &Partners, connects: bool, mut record: impl FnMut(usize, Tallies)) {
+    fn tally(&self, aligned: &Partners, connects: bool, mut record: impl FnMut(&Comparer, Compared)) {
         let corefer = |gold: usize, predicted: usize| aligned[gold] == Some(predicted);
         let is_dropped = self.dropped(aligned, &self.comparer(&corefer, true));
         let partners = if connects { &self.connect(aligned, &is_dropped) } else { aligned };
         for (gold, key) in self.key.objects.iter().enumerate().filter(|&(gold, _)| !is_dropped[gold]) {
+            let comparer = self.comparer(&corefer, aligned[gold].is_some());
+            let mut record = |slot, score| {
+                record(&comparer, Compared { slot, score, key: Some(gold), response: partners[gold] })
+            };
             let Some(response) = partners[gold].map(|partner| &self.response.objects[partner]) else {
-                key.slots.iter().for_each(|slot| record(slot.id, missed(slot).tallies));
+                key.slots.iter().for_each(|slot| record(slot.id, missed(slot)));
                 continue;
             };
-            for (id, score) in self.comparer(&corefer, aligned[gold].is_some()).slots(key, response) {
-                record(id, score.tallies);
+            for (id, score) in comparer.slots(key, response) {
+                record(id, score);
             }
             for &id in
                 self.schema.classes[key.class].slots.iter().take_while(|&&id| id < self.gold_slot_count)
@@ -156,13 +174,24 @@ impl Aligner<'_> {
                 if response.slot(id).is_none()
                     && key.slot(id).is_none_or(|slot| missed(slot).tallies.mis == 0.0)
                 {
-                    record(id, Tallies { non: 1.0, ..Tallies::default() });
+                    record(
+                        id,
+                        SlotScore { tallies: Tallies { non: 1.0, ..Tallies::default() }, alternative: 0 },
+                    );
                 }
             }
         }
         let is_taken = self.taken(partners);
-        for (response, _) in self.response.objects.iter().zip(is_taken).filter(|(_, is_taken)| !is_taken) {
-            response.slots.iter().for_each(|slot| record(slot.id, spurious(slot)));
+        let comparer = self.comparer(&corefer, false);
+        for (place, response) in
+            self.response.objects.iter().enumerate().filter(|&(place, _)| !is_taken[place])
+        {
+            for slot in &response.slots {
+                record(
+                    &comparer,
+                    Compared { slot: slot.id, score: spurious(slot), key: None, response: Some(place) },
+                );
+            }
         }
     }
 

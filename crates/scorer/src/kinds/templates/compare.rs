@@ -42,7 +42,7 @@ impl Comparer<'_> {
         let answered = response.slots.iter().map(|answer| {
             let score = match key.slot(answer.id) {
                 Some(slot) => self.slot(slot, answer.fills()),
-                None => SlotScore { tallies: spurious(answer), alternative: 0 },
+                None => spurious(answer),
             };
             (answer.id, score)
         });
@@ -100,9 +100,14 @@ impl Comparer<'_> {
         best
     }
 
-    /// Pairs fills for the most credit, using required ones where there is a choice. The rest pair up as
-    /// incorrect while both sides have some.
-    fn fills(&self, rules: &schema::Slot, key: &[Fill], response: &[Fill]) -> Tallies {
+    /// Pairs fills for the most credit, using required ones where there is a choice. Gives each pair's places in
+    /// `key` and `response`, and its credit.
+    pub fn pair_fills(
+        &self,
+        rules: &schema::Slot,
+        key: &[Fill],
+        response: &[Fill],
+    ) -> Vec<(usize, usize, Credit)> {
         const CREDIT: i64 = 1 << 20;
         const REQUIRED: i64 = 1 << 10;
         let mut edges = Vec::new();
@@ -116,13 +121,21 @@ impl Comparer<'_> {
             }
         }
         keep_heaviest(&mut edges);
-        let correct = edges.iter().filter(|edge| edge.weight / CREDIT == Credit::Full as i64).count();
-        let unfound = required(key) - edges.iter().filter(|edge| !key[edge.gold].optional).count();
-        let unused = response.len() - edges.len();
-        let incorrect = unused.min(key.len() - edges.len());
+        let credit =
+            |weight: i64| if weight / CREDIT == Credit::Full as i64 { Credit::Full } else { Credit::Half };
+        edges.into_iter().map(|edge| (edge.gold, edge.predicted, credit(edge.weight))).collect()
+    }
+
+    /// The fills that earn nothing pair up as incorrect while both sides have some.
+    fn fills(&self, rules: &schema::Slot, key: &[Fill], response: &[Fill]) -> Tallies {
+        let pairs = self.pair_fills(rules, key, response);
+        let correct = pairs.iter().filter(|&&(.., credit)| credit == Credit::Full).count();
+        let unfound = required(key) - pairs.iter().filter(|&&(gold, ..)| !key[gold].optional).count();
+        let unused = response.len() - pairs.len();
+        let incorrect = unused.min(key.len() - pairs.len());
         Tallies {
             cor: correct as f64,
-            par: (edges.len() - correct) as f64,
+            par: (pairs.len() - correct) as f64,
             inc: incorrect as f64,
             mis: unfound.saturating_sub(unused) as f64,
             spu: (unused - incorrect) as f64,
@@ -186,6 +199,9 @@ pub(super) fn missed(key: &Slot) -> SlotScore {
     SlotScore { tallies: Tallies { mis: missing as f64, ..Tallies::default() }, alternative }
 }
 
-pub(super) fn spurious(response: &Slot) -> Tallies {
-    Tallies { spu: response.fills().len() as f64, ..Tallies::default() }
+pub(super) fn spurious(response: &Slot) -> SlotScore {
+    SlotScore {
+        tallies: Tallies { spu: response.fills().len() as f64, ..Tallies::default() },
+        alternative: 0,
+    }
 }

@@ -9,6 +9,7 @@ mod check;
 mod compare;
 mod describe;
 mod document;
+mod explain;
 mod inputs;
 mod schema;
 mod text;
@@ -30,7 +31,9 @@ use crate::problem::{Findings, quoted};
 use crate::settings::Settings;
 use crate::statistics::StatisticsBuilder;
 use crate::tallies::{self, SlotColumns, Tallies};
-use crate::{Columns, Files, Formula, Measure, Problem, Problems, Report, SettingsError, Statistics, Unit};
+use crate::{
+    Columns, Explanation, Files, Formula, Measure, Problem, Problems, Report, SettingsError, Statistics, Unit,
+};
 
 /// Where no names are declared, a file could otherwise make a score table of any length.
 const MOST_NAMES: usize = 10_000;
@@ -197,6 +200,18 @@ impl Kind for Templates {
             statistics.end_unit();
         }
         statistics.finish()
+    }
+
+    fn explain(&self, key: &Key, response: &Response, unit: usize) -> Explanation {
+        let (schema, gold_slot_count) = (&response.schema, key.schema.slots.len());
+        let Some((key, response)) = key.documents().zip(&response.documents).nth(unit) else {
+            return Explanation::default();
+        };
+        explain::explain(&Aligner { kind: self, schema, gold_slot_count, key, response })
+    }
+
+    fn credits(&self, statistics: &Statistics) -> Vec<f64> {
+        tallies::credits(statistics)
     }
 
     fn score_itself(&self, key: &Key) -> Result<Statistics, Problems> {

@@ -116,6 +116,12 @@ impl Metric for Bleu {
         }
     }
 
+    /// The orders are pooled, because BLEU itself gives a perfect text of three words 0.
+    fn credit(&self, values: &[f64]) -> f64 {
+        let [shared, predicted] = [0, 1].map(|tally| ngrams(values).iter().map(|order| order[tally]).sum());
+        ratio(shared, predicted).map_or(0.0, |precision| precision * brevity_penalty(values))
+    }
+
     fn formula(&self, _measure: &str, columns: Vec<ColumnId>) -> Option<Formula> {
         let (columns, smooth) = (<[ColumnId; COLUMNS]>::try_from(columns).ok()?, self.smooth);
         Some(Box::new(move |totals| Some(bleu(&columns.map(|column| column.of(totals)), smooth))))

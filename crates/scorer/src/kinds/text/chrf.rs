@@ -114,6 +114,10 @@ impl Metric for Chrf {
         }
     }
 
+    fn credit(&self, values: &[f64]) -> f64 {
+        chrf(values.as_chunks().0.iter().copied(), self.beta)
+    }
+
     fn formula(&self, _measure: &str, columns: Vec<ColumnId>) -> Option<Formula> {
         let (orders, beta) = (columns.as_chunks::<3>().0.to_vec(), self.beta);
         Some(Box::new(move |totals| {

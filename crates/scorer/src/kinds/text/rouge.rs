@@ -213,6 +213,11 @@ impl Metric for Rouge {
         }
     }
 
+    /// The first variant's F1.
+    fn credit(&self, values: &[f64]) -> f64 {
+        values[PARTS.len()]
+    }
+
     fn formula(&self, measure: &str, columns: Vec<ColumnId>) -> Option<Formula> {
         let (_, variant, part) = self.measures.iter().find(|(name, ..)| name == measure)?;
         let (items, sum) = (columns[0], columns[1 + variant * PARTS.len() + part]);

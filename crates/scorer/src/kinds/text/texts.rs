@@ -12,7 +12,10 @@ use crate::problem::{Findings, quoted};
 use crate::settings::Settings;
 use crate::statistics::{ColumnId, StatisticsBuilder};
 use crate::worksheet::Worksheet;
-use crate::{Columns, Files, Formula, Measure, Problem, Problems, Report, SettingsError, Statistics, Unit};
+use crate::{
+    Answer, Columns, Explanation, Files, Formula, MarkedItem, Measure, Outcome, Problem, Problems, Report,
+    SettingsError, Statistics, Unit,
+};
 
 /// Far above any document, and low enough for positions to fit in 32 bits.
 const MOST_BYTES: usize = 10_000_000;
@@ -44,6 +47,9 @@ pub(crate) trait Metric: Sized + Send + Sync + 'static {
 
     /// Fills in `values`, which start at zero.
     fn compare(&self, comparer: &mut Comparer, item: &Item<'_>, values: &mut [f64]);
+
+    /// One item's score from 0 to 1, given its `values`.
+    fn credit(&self, values: &[f64]) -> f64;
 
     /// `columns` are those of [`columns`](Self::columns).
     fn formula(&self, measure: &str, columns: Vec<ColumnId>) -> Option<Formula>;
@@ -84,7 +90,8 @@ impl<'a> Item<'a> {
 pub(crate) struct Tokenized {
     reader: TextReader,
     views: Vec<(Tokenizer, Corpus)>,
-    count: usize,
+    /// As they were written.
+    sources: Vec<Box<str>>,
 }
 
 impl Tokenized {
@@ -92,7 +99,7 @@ impl Tokenized {
         let bytes = files.iter().map(|(_, bytes)| bytes.len()).sum();
         let views =
             metric.tokenizers().into_iter().map(|tokenizer| (tokenizer, Corpus::for_bytes(bytes))).collect();
-        Self { reader: TextReader::new(metric.folding()), views, count: 0 }
+        Self { reader: TextReader::new(metric.folding()), views, sources: Vec::new() }
     }
 
     fn add(
@@ -104,7 +111,7 @@ impl Tokenized {
         if text.len() > MOST_BYTES {
             return Err(format!("this text has {} bytes, and the limit is {MOST_BYTES}", text.len()));
         }
-        self.count += 1;
+        self.sources.push(text.into());
         let mut longest = 0;
         for (tokenizer, corpus) in &mut self.views {
             let index = self.reader.read(*tokenizer, text, numbering, corpus);
@@ -113,7 +120,7 @@ impl Tokenized {
         if longest > most_tokens {
             return Err(format!("this text has {longest} words, and the limit is {most_tokens}"));
         }
-        Ok(self.count - 1)
+        Ok(self.sources.len() - 1)
     }
 }
 
@@ -209,12 +216,12 @@ impl<M: Metric> Kind for Texts<M> {
             (Tokenized::new(&self.metric, files), self.metric.folding().vocabulary());
         let mut all_empty = true;
         let (items, by_item) = self.table.load_gold(files, |cell| {
-            let first = texts.count;
+            let first = texts.sources.len();
             self.each_reference(cell, |text| {
                 all_empty &= text.is_empty();
                 texts.add(text, &mut vocabulary, M::MOST_TOKENS).map(drop)
             })?;
-            Ok(first..texts.count)
+            Ok(first..texts.sources.len())
         })?;
         if all_empty {
             return Err(Problem::new("every reference text is empty").into());
@@ -255,6 +262,27 @@ impl<M: Metric> Kind for Texts<M> {
 
     fn score(&self, gold: &References, (texts, by_item): &Self::Prediction) -> Statistics {
         self.statistics(gold, texts, by_item.iter().copied())
+    }
+
+    fn explain(&self, gold: &References, (texts, by_item): &Self::Prediction, unit: usize) -> Explanation {
+        let (references, predicted) = (gold.by_item[unit].clone(), by_item[unit]);
+        let sources: Vec<&str> = references.clone().map(|text| &*gold.texts.sources[text]).collect();
+        let mut values = vec![0.0; self.metric.columns().len()];
+        let item = Item { gold: &gold.texts, references, prediction: texts, predicted };
+        self.metric.compare(&mut Comparer::new(gold.vocabulary.size()), &item, &mut values);
+        let mark = Outcome { credit: self.metric.credit(&values) }.mark();
+        let (expected, predicted) = (Answer::new("", sources.join("\n\n")), &*texts.sources[predicted]);
+        let item = match predicted {
+            "" => MarkedItem::missing(expected),
+            _ => MarkedItem::pair(mark, expected, Answer::new("", predicted)),
+        };
+        Explanation { text: None, items: vec![item] }
+    }
+
+    fn credits(&self, statistics: &Statistics) -> Vec<f64> {
+        let columns = self.column_ids(statistics.columns());
+        statistics
+            .map_units(|row| self.metric.credit(&columns.iter().map(|it| it.of(row)).collect::<Vec<_>>()))
     }
 
     /// The longest reference stands in for the prediction: a short one may lack higher n-grams.

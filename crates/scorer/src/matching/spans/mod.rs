@@ -81,6 +81,14 @@ impl<'a> Item<'a> {
         Self { first, others, end, optional }
     }
 
+    /// The extent that stands for it: one that its partner has too, or else one that meets the partner.
+    pub fn shown(&self, partner: Option<&Item>) -> &'a Extent {
+        let fitting = |fits: fn(&Extent, &Extent) -> bool| {
+            self.extents().find(|own| partner.is_some_and(|it| it.extents().any(|other| fits(own, other))))
+        };
+        fitting(Extent::eq).or_else(|| fitting(Extent::overlaps)).unwrap_or(self.first)
+    }
+
     fn extent(&self, index: usize) -> Option<&'a Extent> {
         match index {
             0 => Some(self.first),
@@ -114,12 +122,12 @@ impl<'a> Sides<'a> {
         Self { gold, predicted }
     }
 
-    /// Calls `paired` with the gold item and the verdict of each pair.
-    pub fn pair(&self, criterion: Criterion, credit: Credit, mut paired: impl FnMut(&Item, Verdict)) {
+    /// Calls `paired` with the gold item, the predicted item and the verdict of each pair.
+    pub fn pair(&self, criterion: Criterion, credit: Credit, mut paired: impl FnMut(&Item, &Item, Verdict)) {
         for cluster in self.clusters() {
             if cluster.has_a_lone_extent() {
-                if let Some((gold, verdict)) = cluster.best_pair(criterion, credit) {
-                    paired(gold, verdict);
+                if let Some((gold, predicted, verdict)) = cluster.best_pair(criterion, credit) {
+                    paired(gold, predicted, verdict);
                 }
             } else {
                 cluster.search(criterion, credit, &mut paired);
@@ -157,21 +165,21 @@ impl<'a> Sides<'a> {
         lone(self.gold) || lone(self.predicted)
     }
 
-    fn best_pair(&self, criterion: Criterion, credit: Credit) -> Option<(&Item<'a>, Verdict)> {
+    fn best_pair(&self, criterion: Criterion, credit: Credit) -> Option<(&Item<'a>, &Item<'a>, Verdict)> {
         let judged = self.gold.iter().flat_map(|gold| {
             self.predicted.iter().filter_map(move |predicted| {
                 if criterion.holds_for(gold, predicted) {
-                    Some((gold, credited(gold, predicted, credit)))
+                    Some((gold, predicted, credited(gold, predicted, credit)))
                 } else {
                     let near = !gold.optional && Criterion::Overlap.holds_for(gold, predicted);
-                    near.then_some((gold, Verdict::Incorrect))
+                    near.then_some((gold, predicted, Verdict::Incorrect))
                 }
             })
         });
-        judged.min_by_key(|(gold, verdict)| (*verdict as u8, gold.optional))
+        judged.min_by_key(|(gold, _, verdict)| (*verdict as u8, gold.optional))
     }
 
-    fn search(&self, criterion: Criterion, credit: Credit, paired: &mut impl FnMut(&Item, Verdict)) {
+    fn search(&self, criterion: Criterion, credit: Credit, paired: &mut impl FnMut(&Item, &Item, Verdict)) {
         let mut search = Search::new(self.gold, self.predicted);
         search.grow_required(Criterion::Exact);
         if matches!(criterion, Criterion::Exact) || credit == Credit::Half {
@@ -185,12 +193,12 @@ impl<'a> Sides<'a> {
             search.grow_optional(criterion);
         }
         for (gold, predicted) in search.pairs() {
-            paired(gold, credited(gold, predicted, credit));
+            paired(gold, predicted, credited(gold, predicted, credit));
         }
         search.set_pairs_aside();
         if !matches!(criterion, Criterion::Overlap) {
             search.grow_required(Criterion::Overlap);
-            search.pairs().for_each(|(gold, _)| paired(gold, Verdict::Incorrect));
+            search.pairs().for_each(|(gold, predicted)| paired(gold, predicted, Verdict::Incorrect));
         }
     }
 }

@@ -85,7 +85,7 @@ proptest! {
         for criterion in criteria {
             for credit in [Credit::Full, Credit::Half] {
                 let (mut worth, mut pairs) = ((0, 0, 0), 0);
-                sides.pair(criterion, credit, |gold, verdict| {
+                sides.pair(criterion, credit, |gold, _, verdict| {
                     pairs += 1;
                     if verdict != Verdict::Incorrect {
                         let full = u32::from(verdict == Verdict::Correct);

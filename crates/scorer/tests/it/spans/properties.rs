@@ -76,6 +76,12 @@ proptest! {
     }
 
     #[test]
+    fn the_marks_add_up_to_the_tallies(settings in settings(), gold in spans(true), predicted in spans(false)) {
+        let [gold, predicted] = [gold, predicted].map(|spans| super::document(TEXT, &spans.join(",")));
+        crate::explanations::assert_marks_add_up(&scorer(&format!("preset = 'spans'\n{settings}")), &gold, &predicted);
+    }
+
+    #[test]
     fn order_never_matters(
         settings in settings(),
         (gold, shuffled_gold) in spans(true).prop_flat_map(|spans| (Just(spans.clone()), Just(spans).prop_shuffle())),

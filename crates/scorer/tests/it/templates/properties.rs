@@ -138,6 +138,11 @@ proptest! {
     #![proptest_config(property_config(200))]
 
     #[test]
+    fn the_marks_add_up_to_the_tallies(scorer in scorers(), gold in objects(true), predicted in objects(false)) {
+        crate::explanations::assert_marks_add_up(&scorer, &file(&plainly(&gold)), &file(&plainly(&predicted)));
+    }
+
+    #[test]
     fn order_never_matters_under_optimal_alignment(gold in objects(true), answer in objects(false), connects: bool) {
         let scorer = scorer(&format!("kind = 'templates'\nconnect_leftovers = {connects}"));
         let [gold_reversed, answer_reversed] = [&gold, &answer].map(|side| written(side, true, |place| place));

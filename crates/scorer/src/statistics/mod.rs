@@ -3,9 +3,12 @@
 //! A column is named by a label and a tally, such as (`Term`, `correct`). The label is empty for a kind
 //! that has none. Names let two systems' statistics be put on common columns.
 
+mod groups;
+
 use std::sync::mpsc::{self, Sender};
 
 use foldhash::HashMap;
+pub(crate) use groups::MEMBERS;
 use serde::{Deserialize, Serialize};
 
 /// The names of a matrix's columns, in order.
@@ -62,10 +65,14 @@ impl Columns {
     pub fn insert(&mut self, label: &str, tally: &str) -> usize {
         self.position(label, tally).unwrap_or_else(|| {
             let position = self.names.len();
-            self.positions.entry(tally.to_owned()).or_default().insert(label.to_owned(), position as u32);
-            self.names.push((label.to_owned(), tally.to_owned()));
+            self.add(label, tally, position as u32);
             position
         })
+    }
+
+    fn add(&mut self, label: &str, tally: &str, position: u32) {
+        self.positions.entry(tally.to_owned()).or_default().insert(label.to_owned(), position);
+        self.names.push((label.to_owned(), tally.to_owned()));
     }
 
     pub(crate) fn find(&self, label: &str, tally: &str) -> ColumnId {
@@ -127,6 +134,18 @@ impl Statistics {
     /// One cell.
     pub(crate) fn value(&self, unit: usize, column: ColumnId) -> f64 {
         self.unit(unit).find(|&(position, _)| position == column.0 as usize).map_or(0.0, |(_, value)| value)
+    }
+
+    /// A function of each unit's row, which it reads as it would read totals.
+    pub(crate) fn map_units<T>(&self, mut value: impl FnMut(&[f64]) -> T) -> Vec<T> {
+        let mut row = vec![0.0; self.columns.len()];
+        let of_unit = |unit| {
+            self.unit(unit).for_each(|(column, cell)| row[column] = cell);
+            let result = value(&row);
+            self.unit(unit).for_each(|(column, _)| row[column] = 0.0);
+            result
+        };
+        (0..self.unit_count()).map(of_unit).collect()
     }
 
     /// Each column's weighted sum. `None` gives every unit the weight 1.
