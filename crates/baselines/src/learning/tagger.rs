@@ -1,9 +1,15 @@
 //! A first-order sequence tagger, trained as an averaged perceptron (Collins 2002).
+//!
+//! In training, the right label must win by a margin that grows with its rarity. Otherwise the most
+//! frequent label swallows the rare ones, which count as much in a macro average.
 
 use indexmap::IndexSet;
 
 use super::{Features, Index, Schedule};
 use crate::Job;
+
+/// The margin, for each unit of a label's negative log frequency.
+const MARGIN: f32 = 30.0;
 
 pub(crate) struct Tagger {
     index: Index,
@@ -28,10 +34,16 @@ impl Tagger {
         let weights = vec![0.0; (index.len() + width + 1) * width];
         let mut tagger = Self { index, labels: labels.into_iter().map(str::to_owned).collect(), weights };
 
+        let mut counts = vec![0.0f32; width];
+        sequences.iter().flat_map(|(_, gold)| gold).for_each(|&label| counts[label] += 1.0);
+        let total: f32 = counts.iter().sum();
+        let margins: Vec<f32> = counts.iter().map(|count| MARGIN * (total / count).ln()).collect();
+
         // Each update weighted by its time, from which the average follows at the end (Daumé 2006).
         let (mut timed_updates, mut time) = (vec![0.0f32; tagger.weights.len()], 1.0f32);
         schedule.run(job, &mut sequences, |(items, gold)| {
-            let predicted = tagger.best_path(items);
+            let predicted =
+                tagger.best_path(items, |position, scores| scores[gold[position]] -= margins[gold[position]]);
             for (position, features) in items.iter().enumerate() {
                 let recent = position.saturating_sub(1)..=position;
                 if gold[recent.clone()] == predicted[recent] {
@@ -54,7 +66,7 @@ impl Tagger {
 
     pub fn tag(&self, items: &[Features]) -> Vec<&str> {
         let items: Vec<_> = items.iter().map(|features| self.index.known(features)).collect();
-        self.best_path(&items).into_iter().map(|label| self.labels[label].as_str()).collect()
+        self.best_path(&items, |_, _| {}).into_iter().map(|label| self.labels[label].as_str()).collect()
     }
 
     fn transition_row(&self, previous: Option<usize>) -> usize {
@@ -65,8 +77,8 @@ impl Tagger {
         &self.weights[row * self.labels.len()..][..self.labels.len()]
     }
 
-    /// Viterbi's algorithm.
-    fn best_path(&self, items: &[Vec<u32>]) -> Vec<usize> {
+    /// Viterbi's algorithm. `handicap` may change the labels' scores at each position.
+    fn best_path(&self, items: &[Vec<u32>], handicap: impl Fn(usize, &mut [f32])) -> Vec<usize> {
         let width = self.labels.len();
         let mut scores = self.row(self.transition_row(None)).to_vec();
         let mut origins = vec![0; items.len() * width];
@@ -74,6 +86,7 @@ impl Tagger {
             if position > 0 {
                 scores = self.advance(&scores, &mut origins[position * width..][..width]);
             }
+            handicap(position, &mut scores);
             for &feature in features {
                 scores
                     .iter_mut()
