@@ -10,7 +10,7 @@ use crate::job::Task;
 use crate::{Job, System};
 
 pub(crate) const SYSTEM: System =
-    System { name: "majority", summary: "The most frequent training answer, for any task", run };
+    System { name: "majority", summary: "The most frequent training answer; needs a scorer", run };
 
 fn run(job: &Job) -> Result<Files, Problems> {
     let Task { worksheet, train, input } = job.task()?;

@@ -9,7 +9,7 @@ use crate::{Job, System, majority};
 
 pub(crate) const SYSTEM: System = System {
     name: "memorise",
-    summary: "What the training data says of the same item (a gazetteer for spans), for any task",
+    summary: "What the training data says of the same item (a gazetteer for spans); needs a scorer",
     run,
 };
 
@@ -19,11 +19,11 @@ fn run(job: &Job) -> Result<Files, Problems> {
         Worksheet::Items(items) => {
             let examples = items.examples(&train)?;
             let unseen = majority::answer(&examples)?;
-            let memory = majority::most_frequent_by_key(
-                examples.iter().map(|example| (example.question.to_lowercase(), example.answer.as_str())),
-            );
+            let memory = majority::most_frequent_by_key(examples.iter().flat_map(|example| {
+                keys(&example.question).into_iter().map(move |key| (key, example.answer.as_str()))
+            }));
             items.answer(&input, &mut |question| {
-                memory.get(&question.to_lowercase()).copied().unwrap_or(unseen).to_owned()
+                keys(question).iter().find_map(|key| memory.get(key).copied()).unwrap_or(unseen).to_owned()
             })
         }
         Worksheet::Passages(passages) => {
@@ -32,4 +32,12 @@ fn run(job: &Job) -> Result<Files, Problems> {
             passages.mark(&input, &mut |text| gazetteer.find(text))
         }
     }
+}
+
+/// The whole question, and then its cells from the longest, since training data may have other columns.
+fn keys(question: &str) -> Vec<String> {
+    let mut keys: Vec<_> = question.split('\t').chain([question]).map(str::to_lowercase).collect();
+    keys.sort_by_key(|key| std::cmp::Reverse(key.len()));
+    keys.dedup();
+    keys
 }

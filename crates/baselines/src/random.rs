@@ -11,7 +11,7 @@ use crate::majority::no_answers;
 use crate::{Job, System};
 
 pub(crate) const SYSTEM: System =
-    System { name: "random", summary: "Training answers drawn at random, for any task", run };
+    System { name: "random", summary: "Training answers drawn at random; needs a scorer", run };
 
 fn run(job: &Job) -> Result<Files, Problems> {
     let Task { worksheet, train, input } = job.task()?;

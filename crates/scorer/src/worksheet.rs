@@ -16,7 +16,7 @@ pub enum Worksheet {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Example {
-    /// What the input says of the item, apart from its id.
+    /// What the input says of the item, apart from its id. Tabs separate the cells of a table's row.
     pub question: String,
     pub answer: String,
 }

@@ -22,7 +22,8 @@ fn check(table: &str, gold: &[(&str, &str)], input: &[(&str, &str)], measure: &s
 #[test]
 fn tables_are_answered_by_id() {
     let input = [("a.csv", "id,source\n3,moss\n1,Oak\n2,cat\n")];
-    let labels = [("a.csv", "label,id,source\nplant,1,oak\nanimal,2,cat\nplant,3,moss\n")];
+    let labels =
+        [("a.csv", "label,id,source,year\nplant,1,oak,2019\nanimal,2,cat,2019\nplant,3,moss,2020\n")];
     check("preset = 'classification'", &labels, &input, "accuracy", 2.0 / 3.0);
     let numbers = [("a.csv", "id,source,score\n1,oak,2\n2,cat,5\n3,moss,2\n")];
     check("preset = 'regression'", &numbers, &input, "mae", 1.0);
