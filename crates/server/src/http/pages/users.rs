@@ -58,7 +58,7 @@ struct UserPage<'a> {
 struct Selection {
     #[serde(default)]
     users: Vec<UserId>,
-    /// Stands for every match of this search, in place of `users`.
+    /// Stands for the participants that match this search. Organizers and admins must be chosen one by one.
     matching: Option<String>,
 }
 
@@ -76,7 +76,10 @@ async fn list(frame: Frame, admin: Admin, Query(query): Query<UserSearch>) -> Re
 async fn review(frame: Frame, admin: Admin, Posted(selection, _): Posted<Selection>) -> Result<Response> {
     let users = match selection.matching {
         None => admin.accounts(&selection.users).await?,
-        search => admin.search(&UserSearch { search, before: None, limit: Some(MOST_AT_ONCE) }).await?.users,
+        search => {
+            let found = admin.search(&UserSearch { search, before: None, limit: Some(MOST_AT_ONCE) }).await?;
+            found.users.into_iter().filter(|user| user.role == Role::Participant).collect()
+        }
     };
     frame.render(DeletionPage { frame: &frame, users })
 }

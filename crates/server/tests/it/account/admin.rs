@@ -62,6 +62,8 @@ async fn a_flood_is_throttled_and_goes_in_one_step_without_any_mail() {
     let one_more = json!({"name": "c", "password": PASSWORD});
     test.visitor.post("/api/v1/users", one_more).await.refused(429, "rate_limited");
 
+    admin.put("/api/v1/me/email", json!({"email": "root@flood.example"})).await.ok();
+    inbox.next().await;
     let review = admin.post_form("/admin/users/review", &[("matching", "@FLOOD.example")]).await.html(200);
     assert_shows(&review, &["Delete 3 accounts?", "<script>"]);
     assert!(!review.contains("<script>"));
