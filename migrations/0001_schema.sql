@@ -53,6 +53,8 @@ CREATE TABLE revisions (
     blob TEXT NOT NULL,
     digest TEXT NOT NULL,
     source TEXT NOT NULL,
+    -- What the check found when the revision was saved, as JSON.
+    warnings TEXT NOT NULL,
     author_id BIGINT NOT NULL REFERENCES users,
     -- The revision that was live when this one was saved.
     based_on BIGINT,
@@ -203,6 +205,7 @@ CREATE TABLE results (
     PRIMARY KEY (entry_id, scoring_key),
     CHECK ((scores IS NULL) <> (failure IS NULL))
 );
+CREATE INDEX failed_results ON results (scoring_key, entry_id) WHERE failure IS NOT NULL;
 
 -- Apart from results, so that lists and leaderboards never read past the large values.
 CREATE TABLE result_details (

@@ -21,7 +21,7 @@ mod time;
 mod wording;
 
 pub use bundle::{Bundle, Page};
-pub use check::{Extension, Findings, check};
+pub use check::{Extension, Findings, check, exposed_by_release};
 pub use definition::{
     Audience, Counts, DEFINITION_FILE, Definition, Feedback, FilePattern, Listing, Phase, PublicPart,
     PublishGold, Question, Quota, Registration, Round, Subtask, Track,

@@ -2,12 +2,14 @@
 
 mod leaks;
 mod overlap;
+mod release;
 
 use std::collections::HashSet;
 
 use jiff::Timestamp;
 use tallyard_scorer::{Problem, Problems};
 
+pub use self::release::exposed_by_release;
 use crate::bundle::located;
 use crate::wording::quoted;
 use crate::{Bundle, Round};

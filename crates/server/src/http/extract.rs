@@ -12,12 +12,14 @@ use crate::secret::Secret;
 use crate::service::account::admin::Admin;
 use crate::service::accounts;
 use crate::service::submissions::Opened;
-use crate::service::visit::Visit;
+use crate::service::visit::{Visit, previewing};
 use crate::store::credentials::CredentialKind;
 use crate::store::ids::SubmissionId;
 use crate::store::users::User;
 
 pub const LOGIN_COOKIE: &str = "tallyard_login";
+/// Holds the slug of the competition that an organizer previews as a participant.
+pub const PREVIEW_COOKIE: &str = "tallyard_preview";
 
 /// Whoever is asking, by API token or login cookie; `None` for a visitor.
 #[derive(Clone)]
@@ -69,7 +71,17 @@ impl FromRequestParts<App> for Visit {
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
         let Caller(user) = Caller::from_request_parts(parts, app).await?;
-        Self::open(app, user, &path_parameter(parts, "slug").await?).await
+        let slug = path_parameter(parts, "slug").await?;
+        let visit = Self::open(app, user, &slug).await?;
+        let wants_preview = !parts.uri.path().starts_with(&format!("/c/{slug}/manage"))
+            && CookieJar::from_headers(&parts.headers)
+                .get(PREVIEW_COOKIE)
+                .is_some_and(|cookie| cookie.value() == slug);
+        match visit.organizer() {
+            Ok(organizer) if wants_preview && parts.method.is_safe() => Ok(organizer.as_participant()),
+            Ok(_) if wants_preview => Err(previewing()),
+            _ => Ok(visit),
+        }
     }
 }
 

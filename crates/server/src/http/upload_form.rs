@@ -22,11 +22,19 @@ pub struct FileForm {
     pub fields: BTreeMap<String, String>,
 }
 
-impl FileForm {
+/// A multipart form with any number of files.
+#[derive(Default)]
+pub struct Parts {
+    /// The text fields, in order.
+    pub fields: Vec<(String, String)>,
+    /// Each with its field and its name.
+    pub files: Vec<(String, String, Bytes)>,
+}
+
+impl Parts {
+    /// `limit` is for all the files together.
     pub async fn read(mut request: Request, limit: usize) -> Result<Self> {
         limit_body(&mut request, limit, FORM_OVERHEAD)?;
-        let expected = "Send multipart/form-data with the file in the field \"file\", as curl -F file=@predictions.zip does.";
-        let no_file = || Error::invalid("no_file", format!("The request holds no file. {expected}"));
         let broken = |error: MultipartError| match error.status() {
             StatusCode::PAYLOAD_TOO_LARGE => too_large(limit),
             _ => Error::invalid(
@@ -35,25 +43,46 @@ impl FileForm {
             ),
         };
         let mut multipart = Multipart::from_request(request, &()).await.map_err(|_| no_file())?;
-        let mut file = None;
-        let mut fields = BTreeMap::new();
+        let mut parts = Self::default();
         while let Some(field) = multipart.next_field().await.map_err(broken)? {
             let name = field.name().unwrap_or_default().to_owned();
-            if name != "file" {
-                fields.insert(name, field.text().await.map_err(broken)?);
+            if name != "file" && field.file_name().is_none() {
+                parts.fields.push((name, field.text().await.map_err(broken)?));
                 continue;
             }
             let file_name = field.file_name().unwrap_or_default().to_owned();
-            if file.replace((file_name, field.bytes().await.map_err(broken)?)).is_some() {
+            let content = field.bytes().await.map_err(broken)?;
+            // A browser sends an empty part without a name when no file was chosen.
+            if !file_name.is_empty() || !content.is_empty() {
+                parts.files.push((name, file_name, content));
+            }
+        }
+        if parts.files.iter().map(|(.., content)| content.len()).sum::<usize>() > limit {
+            return Err(too_large(limit));
+        }
+        Ok(parts)
+    }
+}
+
+fn no_file() -> Error {
+    let expected = "Send multipart/form-data with the file in the field \"file\", as curl -F file=@predictions.zip does.";
+    Error::invalid("no_file", format!("The request holds no file. {expected}"))
+}
+
+impl FileForm {
+    pub async fn read(request: Request, limit: usize) -> Result<Self> {
+        let Parts { fields, files } = Parts::read(request, limit).await?;
+        let mut fields = BTreeMap::from_iter(fields);
+        let mut file = None;
+        for (field, file_name, content) in files {
+            if field != "file" {
+                // Some clients give every part a file name.
+                fields.insert(field, String::from_utf8_lossy(&content).into_owned());
+            } else if file.replace((file_name, content)).is_some() {
                 return Err(Error::invalid("several_files", "Send one file. Put several into one zip."));
             }
         }
-        // A browser sends an empty part without a name when no file was chosen.
-        let (file_name, content) =
-            file.filter(|(name, content)| !name.is_empty() || !content.is_empty()).ok_or_else(no_file)?;
-        if content.len() > limit {
-            return Err(too_large(limit));
-        }
+        let (file_name, content) = file.ok_or_else(no_file)?;
         fields.retain(|_, value| !value.trim().is_empty());
         Ok(Self { file_name, content, fields })
     }

@@ -6,6 +6,7 @@ pub mod announcements;
 pub mod bundles;
 pub mod catalog;
 pub mod downloads;
+pub mod editing;
 pub mod entries;
 pub mod leaderboards;
 pub mod manage;

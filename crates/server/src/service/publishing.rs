@@ -136,7 +136,7 @@ pub(super) fn extensions(records: &[RoundRecord]) -> Vec<Extension> {
     records.iter().filter_map(extension).collect()
 }
 
-fn invalid(problems: &Problems) -> Error {
+pub(super) fn invalid(problems: &Problems) -> Error {
     Refusal::new(Kind::Invalid, "invalid_competition", "The competition was not saved.")
         .with_problems(problems)
         .into()
@@ -178,6 +178,7 @@ async fn create(app: &App, user: &User, Checked { bundle, digest, warnings }: Ch
         blob: &blob,
         digest: &digest,
         source: bundle.source(),
+        warnings: &warnings,
         author: user.id,
         based_on: None,
     };
@@ -207,8 +208,14 @@ async fn replace(
             let mut tx = app.db.begin().await?;
             competitions::lock(&mut tx, competition.id).await?;
             let (author, based_on) = (organizer.user.id, Some(competition.live_revision));
-            let next =
-                NewRevision { blob: &blob, digest: &digest, source: bundle.source(), author, based_on };
+            let next = NewRevision {
+                blob: &blob,
+                digest: &digest,
+                source: bundle.source(),
+                warnings: &warnings,
+                author,
+                based_on,
+            };
             let number = add_revision(&mut tx, app, competition.id, next, &bundle).await?;
             tx.commit().await?;
             app.bundles.remember(competition.id, number, bundle.clone());

@@ -9,11 +9,12 @@ use utoipa::ToSchema;
 use super::standings::{self, Standings};
 use super::visit::{Organizer, RoundView, Visit};
 use super::{bundles, publishing};
-use crate::error::{Error, Result};
+use crate::error::{Error, Fault, Result};
 use crate::store::competitions::{self, Revision, RevisionSummary};
 use crate::store::entries::{self, Failure};
 use crate::store::events::Event;
 use crate::store::ids::TeamId;
+use crate::store::jobs;
 
 /// How many entries that would stop validating are listed for one round.
 const FAILURES_LISTED: i64 = 100;
@@ -60,6 +61,17 @@ pub struct Place {
     pub score: Option<f64>,
 }
 
+/// As much of a preview as one page shows.
+pub struct Glance {
+    /// Uploads that wait to be scored under the revision.
+    pub uploads_left: i64,
+    /// The name of each leaderboard that a [`Preview`] would have.
+    pub boards: Vec<String>,
+    pub position: usize,
+    /// The one at `position`, once no upload is left.
+    pub round: Option<RoundPreview>,
+}
+
 /// Newest first.
 pub async fn list(organizer: Organizer<'_>) -> Result<Vec<RevisionSummary>> {
     competitions::revisions(&mut organizer.visit.app.db.read(), organizer.visit.competition.id).await
@@ -68,6 +80,11 @@ pub async fn list(organizer: Organizer<'_>) -> Result<Vec<RevisionSummary>> {
 pub(super) async fn find(visit: &Visit, number: i64) -> Result<Revision> {
     let revision = competitions::revision(&mut visit.app.db.read(), visit.competition.id, number).await?;
     revision.ok_or_else(|| Error::not_found(format!("revision {number}")))
+}
+
+/// What the check found when the revision was saved.
+pub async fn warnings(organizer: Organizer<'_>, number: i64) -> Result<Vec<Fault>> {
+    Ok(find(organizer.visit, number).await?.warnings.0)
 }
 
 /// The whole folder, gold included, as a file name and a zip.
@@ -90,21 +107,47 @@ pub async fn preview(organizer: Organizer<'_>, number: i64) -> Result<Preview> {
     let live = organizer.visit;
     let proposed = organizer.as_if_live(number).await?;
     let mut rounds = Vec::new();
-    for before in live
-        .rounds()
-        .filter(|view| view.record.has_entries)
-        .flat_map(RoundView::in_each_track)
-        .collect::<Vec<_>>()
-    {
-        let Ok(after) = same_board(&proposed, &before) else { continue };
+    for (before, after) in affected(live, &proposed) {
+        rounds.push(preview_round((live, before), (&proposed, after)).await?);
+    }
+    Ok(Preview { revision: number, complete: rounds.iter().all(|round| round.unscored == 0), rounds })
+}
+
+/// `chosen` is a position among the affected leaderboards.
+pub async fn glance(organizer: Organizer<'_>, number: i64, chosen: usize) -> Result<Glance> {
+    let live = organizer.visit;
+    let proposed = organizer.as_if_live(number).await?;
+    let uploads_left = jobs::rescores_left(&mut live.app.db.read(), live.competition.id, number).await?;
+    let affected = affected(live, &proposed);
+    let name = |(view, _): &(RoundView<'_>, _)| {
+        let track = view.track.map(|track| format!(" ({})", track.title)).unwrap_or_default();
+        Ok(format!("{}: {}{track}", live.phase(&view.round.phase)?.title, view.subtask.title))
+    };
+    let boards = affected.iter().map(name).collect::<Result<_>>()?;
+    let position = chosen.min(affected.len().saturating_sub(1));
+    let round = match affected.get(position) {
+        Some(&(before, after)) if uploads_left == 0 => {
+            Some(preview_round((live, before), (&proposed, after)).await?)
+        }
+        _ => None,
+    };
+    Ok(Glance { uploads_left, boards, position, round })
+}
+
+/// The rounds whose leaderboards could change, each as it is and as it would be.
+fn affected<'a>(live: &'a Visit, proposed: &'a Visit) -> Vec<(RoundView<'a>, RoundView<'a>)> {
+    let compare = |before: RoundView<'a>| {
+        let after = same_board(proposed, &before).ok()?;
         let is_same = before.scoring.key == after.scoring.key
             && before.round.counts == after.round.counts
             && before.primary().name == after.primary().name;
-        if !is_same {
-            rounds.push(preview_round((live, before), (&proposed, after)).await?);
-        }
-    }
-    Ok(Preview { revision: number, complete: rounds.iter().all(|round| round.unscored == 0), rounds })
+        (!is_same).then_some((before, after))
+    };
+    live.rounds()
+        .filter(|view| view.record.has_entries)
+        .flat_map(RoundView::in_each_track)
+        .filter_map(compare)
+        .collect()
 }
 
 fn same_board<'a>(visit: &'a Visit, view: &RoundView<'_>) -> Result<RoundView<'a>> {
@@ -141,7 +184,10 @@ async fn preview_round(
         unchanged,
         changes,
         failed,
-        failures: entries::failures(conn, after.scoring, FAILURES_LISTED).await?,
+        failures: match failed {
+            0 => Vec::new(),
+            _ => entries::failures(conn, after.scoring, FAILURES_LISTED).await?,
+        },
     })
 }
 

@@ -14,10 +14,14 @@ use crate::store::audit;
 use crate::store::competitions::{self, Competition};
 use crate::store::db::Tx;
 use crate::store::entries::Scoring;
+use crate::store::ids::TeamId;
 use crate::store::results::Clearance;
 use crate::store::rounds::{self, RoundRecord};
 use crate::store::teams::{self, Team, TeamStatus};
 use crate::store::users::{Role, User};
+
+/// The team of an organizer who previews as a participant. No stored team has this id.
+const STAND_IN: TeamId = TeamId(0);
 
 #[derive(Clone)]
 pub struct Visit {
@@ -118,6 +122,11 @@ impl Visit {
         self.viewer
     }
 
+    /// Whether this is an organizer's preview as a participant.
+    pub fn is_preview(&self) -> bool {
+        self.team.as_ref().is_some_and(|team| team.id == STAND_IN)
+    }
+
     pub fn user(&self) -> Result<&User> {
         self.user.as_ref().ok_or_else(Error::login_needed)
     }
@@ -125,6 +134,7 @@ impl Visit {
     pub fn organizer(&self) -> Result<Organizer<'_>> {
         match (self.user()?, self.viewer) {
             (user, Viewer::Organizer) => Ok(Organizer { visit: self, user }),
+            _ if self.is_preview() => Err(previewing()),
             _ => Err(Error::forbidden("not_organizer", "Only this competition's organizers may do this.")),
         }
     }
@@ -263,6 +273,15 @@ impl<'a> RoundView<'a> {
 }
 
 impl Organizer<'_> {
+    /// The visit of an admitted team that has no entries, even to a draft. It is only for reading.
+    pub fn as_participant(&self) -> Visit {
+        let (name, invite_code) = ("Example team".to_owned(), "example".to_owned());
+        let team = Team { id: STAND_IN, name, status: TeamStatus::Active, invite_code };
+        let mut visit = Visit { team: Some(team), viewer: Viewer::Participant, ..self.visit.clone() };
+        visit.records.iter_mut().for_each(|record| record.own_extension = None);
+        visit
+    }
+
     /// The visit as it would be if another revision were live.
     pub(super) async fn as_if_live(&self, revision: i64) -> Result<Visit> {
         let competition = Competition { live_revision: revision, ..self.visit.competition.clone() };
@@ -274,6 +293,13 @@ impl Organizer<'_> {
     pub(super) async fn record(&self, tx: &mut Tx, action: &str, reason: &str) -> Result<()> {
         audit::record(tx, self.visit.competition.id, self.user.id, action, reason, self.visit.now).await
     }
+}
+
+pub fn previewing() -> Error {
+    Error::forbidden(
+        "previewing",
+        "You are previewing as a participant. End that at the top of the competition's front page.",
+    )
 }
 
 pub(super) fn ensure_admitted(team: &Team) -> Result<()> {

@@ -1,10 +1,13 @@
 //! Competitions, their saved revisions and their organizers.
 
+use std::borrow::Borrow;
+
 use super::blobs::BlobKey;
 use super::db::{Conn, Tx, query};
 use super::ids::{CompetitionId, UserId};
+use super::json::JsonText;
 use crate::clock::Time;
-use crate::error::Result;
+use crate::error::{Fault, Result};
 
 #[derive(Clone, Debug, sqlx::FromRow)]
 pub struct Competition {
@@ -18,6 +21,7 @@ pub struct Revision {
     pub number: i64,
     pub blob: BlobKey,
     pub digest: String,
+    pub warnings: JsonText<Vec<Fault>>,
     pub based_on: Option<i64>,
     pub activated_at: Option<Time>,
 }
@@ -33,10 +37,18 @@ pub struct RevisionSummary {
     pub activated_at: Option<Time>,
 }
 
+impl RevisionSummary {
+    /// Whether it was saved over the live revision, and waits for its re-score to be confirmed.
+    pub fn is_waiting(&self, live: impl Borrow<i64>) -> bool {
+        self.activated_at.is_none() && self.based_on == Some(*live.borrow())
+    }
+}
+
 pub struct NewRevision<'a> {
     pub blob: &'a BlobKey,
     pub digest: &'a str,
     pub source: &'a str,
+    pub warnings: &'a [Fault],
     pub author: UserId,
     pub based_on: Option<i64>,
 }
@@ -136,8 +148,9 @@ pub async fn add_revision(
     now: Time,
 ) -> Result<i64> {
     query(
-        "INSERT INTO revisions (competition_id, number, blob, digest, source, author_id, based_on, created_at)
-         SELECT $1, coalesce(max(number), 0) + 1, $2, $3, $4, $5, $6, $7 FROM revisions WHERE competition_id = $1
+        "INSERT INTO revisions
+             (competition_id, number, blob, digest, source, author_id, based_on, created_at, warnings)
+         SELECT $1, coalesce(max(number), 0) + 1, $2, $3, $4, $5, $6, $7, $8 FROM revisions WHERE competition_id = $1
          RETURNING number",
     )
     .bind(competition)
@@ -147,6 +160,7 @@ pub async fn add_revision(
     .bind(revision.author)
     .bind(revision.based_on)
     .bind(now)
+    .bind(JsonText(revision.warnings.to_vec()))
     .value(tx)
     .await
 }

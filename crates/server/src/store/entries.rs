@@ -212,7 +212,9 @@ pub async fn first_unscored_since(
 
 pub async fn count_unscored_and_failed(conn: &mut Conn, scoring: Scoring<'_>) -> Result<(i64, i64)> {
     query(
-        "SELECT count(*) - count(entry_id), count(failure)
+        "SELECT count(*) - count(entry_id),
+             (SELECT count(*) FROM results f CROSS JOIN entries e
+              WHERE f.scoring_key = $2 AND f.failure IS NOT NULL AND e.id = f.entry_id AND e.round_id = $1)
          FROM entries LEFT JOIN results ON entry_id = id AND scoring_key = $2 WHERE round_id = $1",
     )
     .bind(scoring.round)
@@ -224,8 +226,9 @@ pub async fn count_unscored_and_failed(conn: &mut Conn, scoring: Scoring<'_>) ->
 pub async fn failures(conn: &mut Conn, scoring: Scoring<'_>, limit: i64) -> Result<Vec<Failure>> {
     query(
         "SELECT submission_id, name AS team, failure AS reason
-         FROM entries e JOIN results ON entry_id = e.id JOIN teams ON teams.id = team_id
-         WHERE round_id = $1 AND scoring_key = $2 AND failure IS NOT NULL ORDER BY e.id LIMIT $3",
+         FROM results CROSS JOIN entries e CROSS JOIN teams
+         WHERE scoring_key = $2 AND failure IS NOT NULL AND e.id = entry_id AND round_id = $1 AND teams.id = team_id
+         ORDER BY entry_id LIMIT $3",
     )
     .bind(scoring.round)
     .bind(scoring.key)

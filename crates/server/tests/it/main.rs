@@ -11,6 +11,7 @@ mod campaign;
 mod command_line;
 mod conformance;
 mod demo;
+mod editor;
 mod leaderboards;
 mod leaks;
 mod manage;

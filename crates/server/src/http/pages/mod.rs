@@ -6,6 +6,7 @@ mod announcements;
 mod assets;
 mod commands;
 mod data;
+mod editor;
 mod errors;
 mod form;
 pub(crate) mod format;
@@ -40,6 +41,7 @@ pub fn routes() -> Routes {
         account_settings::routes(),
         assets::routes(),
         data::routes(),
+        editor::routes(),
         home::routes(),
         leaderboard::routes(),
         login::routes(),

@@ -86,7 +86,7 @@ fn rules(visit: &Visit, view: &RoundView<'_>) -> Vec<(&'static str, String)> {
     ]
 }
 
-fn quota(quota: Quota) -> String {
+pub(super) fn quota(quota: Quota) -> String {
     let limits = [(quota.total, "in all"), (quota.per_week, "a week"), (quota.per_day, "a day")];
     let limits: Vec<String> =
         limits.iter().filter_map(|(most, period)| Some(format!("{} {period}", (*most)?))).collect();

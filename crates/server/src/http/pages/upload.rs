@@ -86,6 +86,8 @@ async fn show_phase(
 async fn submit(
     frame: Frame,
     user: User,
+    // Refuses an organizer who is only previewing.
+    _: Visit,
     Path((slug, phase)): Path<(String, String)>,
     Query(query): Query<SubmitQuery>,
     request: Request,

@@ -8,6 +8,8 @@ fn values(parameter: &str) -> &'static [&'static str] {
         "subtask" => &["sentences", "tags", "relations"],
         "submission" => &["1", "2", "3", "4"],
         "revision" => &["1", "2"],
+        "part" => &["subtask", "phase", "question"],
+        "question" => &["unknown"],
         "asset" => &["logo.svg"],
         "link" => &["unknown"],
         "page" => &["unknown"],
