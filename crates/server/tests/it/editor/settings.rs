@@ -178,7 +178,11 @@ async fn a_phase_with_entries_cannot_be_removed() {
 async fn a_public_part_is_set_in_the_form_and_then_left_alone() {
     let (_test, organizer) = TestApp::hosting().await;
     let form = Form::open(&organizer, "phases/blind").await.set("feedback", "ladder");
-    form.set("public_part.fraction", "0.3").set("ladder_margin", "0.01").save().await;
-    assert!(live_source(&organizer).await.contains("public_part = { fraction = 0.3 }"));
+    form.set("public_part.fraction", "0.3")
+        .set("public_part.seed", "7")
+        .set("ladder_margin", "0.01")
+        .save()
+        .await;
+    assert!(live_source(&organizer).await.contains("public_part = { fraction = 0.3, seed = 7 }"));
     assert_shows(&Form::open(&organizer, "phases/blind").await.save().await, &["Nothing has changed."]);
 }

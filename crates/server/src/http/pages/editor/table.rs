@@ -99,7 +99,7 @@ const PHASE: &[Group] = &[
     ]),
     ("Public part", "For feedback on a public part of the gold, give a fraction or a list. The final ranking is on the rest.", &[
         ("public_part.fraction", "Public fraction", Text, "Between 0 and 1, such as 0.3."),
-        ("public_part.seed", "Seed", Text, "Another number draws another part."),
+        ("public_part.seed", "Seed", Text, "Needed with a fraction: any number that you keep secret."),
         ("public_part.list", "List of public documents", Text, "A file in the folder, with one name on each line."),
         ("ladder_margin", "Ladder margin", Text, "By how much an entry must beat the team’s best to be shown."),
     ]),
