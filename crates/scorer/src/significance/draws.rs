@@ -12,7 +12,7 @@ use super::SAMPLES;
 
 pub(super) const SEED: u64 = 12_345;
 
-/// Resamples are summed this many at a time, in vector registers.
+/// Resamples are summed this many at a time, side by side in wide integers.
 pub(super) const BATCH: usize = 16;
 
 /// More units than this are dealt at random into this many bundles, which are resampled whole. That bounds
@@ -22,21 +22,30 @@ const MOST_BUNDLES: usize = 4_096;
 /// Indices of 12 bits that are taken from one 64-bit number. The spare bits keep them unbiased.
 const INDICES_PER_NUMBER: usize = 4;
 
-/// What one resample does with one bundle: the lowest bit is the swap, and the rest is the bootstrap's count.
+/// What the resamples of a batch do with one bundle. Each has a byte, whose lowest bit is the swap and whose
+/// other bits are the bootstrap's count.
 #[derive(Clone, Copy)]
-pub(super) struct Draw(u8);
+pub(super) struct Draw([u8; BATCH]);
 
 impl Draw {
-    /// 1 if the two systems trade their answers, else 0.
+    const LOWEST_BITS: u128 = u128::from_le_bytes([1; BATCH]);
+
+    /// A byte for each resample: 1 if the two systems trade their answers, else 0.
     #[inline]
-    pub fn swapped(self) -> u16 {
-        u16::from(self.0 & 1)
+    pub fn swapped(self) -> u128 {
+        u128::from_le_bytes(self.0) & Self::LOWEST_BITS
     }
 
-    /// How often the bootstrap picked the bundle.
+    /// A byte for each resample: how often the bootstrap picked the bundle.
     #[inline]
-    pub fn picked(self) -> u16 {
-        u16::from(self.0 >> 1)
+    pub fn picked(self) -> u128 {
+        (u128::from_le_bytes(self.0) & !Self::LOWEST_BITS) >> 1
+    }
+
+    /// One byte of [`picked`](Self::picked).
+    #[inline]
+    pub fn picked_by(&self, sample: usize) -> u8 {
+        self.0[sample] >> 1
     }
 }
 
@@ -44,7 +53,7 @@ pub(super) struct Draws {
     /// Bundle by bundle.
     units: Vec<usize>,
     /// By batch, then by bundle.
-    draws: Vec<[Draw; BATCH]>,
+    draws: Vec<Draw>,
 }
 
 impl Draws {
@@ -80,24 +89,24 @@ impl Draws {
     }
 
     /// The first `samples` resamples. A batch has one entry for each bundle.
-    pub fn batches(&self, samples: usize) -> impl Iterator<Item = &[[Draw; BATCH]]> {
+    pub fn batches(&self, samples: usize) -> impl Iterator<Item = &[Draw]> {
         self.draws.chunks(self.bundle_count()).take(samples / BATCH)
     }
 }
 
-fn swaps(random: &mut Pcg64Mcg) -> [Draw; BATCH] {
+fn swaps(random: &mut Pcg64Mcg) -> Draw {
     let bits = u128::from(random.next_u64());
-    (bits | (bits >> 1) << 64).to_le_bytes().map(|byte| Draw(byte & 1))
+    Draw(((bits | (bits >> 1) << 64) & Draw::LOWEST_BITS).to_le_bytes())
 }
 
 /// Each resample picks as many bundles as there are, with replacement.
-fn pick(batch: &mut [[Draw; BATCH]], random: &mut Pcg64Mcg) {
+fn pick(batch: &mut [Draw], random: &mut Pcg64Mcg) {
     for _ in 0..batch.len() {
         for group in 0..BATCH / INDICES_PER_NUMBER {
             let mut number = random.next_u64();
             for offset in 0..INDICES_PER_NUMBER {
                 let bundle = take_index(&mut number, batch.len());
-                batch[bundle][group * INDICES_PER_NUMBER + offset].0 += 2;
+                batch[bundle].0[group * INDICES_PER_NUMBER + offset] += 2;
             }
         }
     }

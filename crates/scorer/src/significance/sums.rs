@@ -8,6 +8,8 @@ use crate::Statistics;
 /// One column's total in each resample of a batch.
 pub(super) type Sums = [f64; BATCH];
 
+const EVEN_BYTES: u128 = 0x00ff_00ff_00ff_00ff_00ff_00ff_00ff_00ff;
+
 /// Holds only the columns that have a cell.
 pub(super) struct Cells {
     /// Each column's position among those that the measure reads, and its runs.
@@ -71,20 +73,20 @@ impl Cells {
         self.columns.iter().map(move |(_, runs)| self.runs[runs.clone()].iter().map(total).sum())
     }
 
-    pub fn sums(&self, batch: &[[Draw; BATCH]], weight: impl Fn(Draw) -> u16) -> impl Iterator<Item = Sums> {
+    pub fn sums(&self, batch: &[Draw], weight: impl Fn(Draw) -> u128) -> impl Iterator<Item = Sums> {
         self.columns.iter().map(move |(_, runs)| {
             let mut sums = [0.0; BATCH];
             for run in &self.runs[runs.clone()] {
-                // A resample's weights add up to the number of bundles at most, so they fit.
-                let mut weights = [0_u16; BATCH];
+                // Each resample gets 16 bits. Its weights add up to the number of bundles at most, so they fit.
+                let (mut even, mut odd) = (0, 0);
                 for &bundle in &self.bundles[run.bundles.start as usize..run.bundles.end as usize] {
-                    let draws = &batch[usize::from(bundle)];
-                    for sample in 0..BATCH {
-                        weights[sample] += weight(draws[sample]);
-                    }
+                    let weights = weight(batch[usize::from(bundle)]);
+                    even += weights & EVEN_BYTES;
+                    odd += (weights >> 8) & EVEN_BYTES;
                 }
-                for sample in 0..BATCH {
-                    sums[sample] += run.value * f64::from(weights[sample]);
+                for pair in 0..BATCH / 2 {
+                    sums[2 * pair] += run.value * f64::from((even >> (16 * pair)) as u16);
+                    sums[2 * pair + 1] += run.value * f64::from((odd >> (16 * pair)) as u16);
                 }
             }
             sums

@@ -105,7 +105,7 @@ impl System {
     }
 
     /// What each column gives away under the swaps of the batch with this number.
-    pub(super) fn swapped(&self, number: usize, batch: &[[Draw; BATCH]]) -> Cow<'_, [Sums]> {
+    pub(super) fn swapped(&self, number: usize, batch: &[Draw]) -> Cow<'_, [Sums]> {
         let count = self.cells.positions().len();
         match &self.swapped {
             Some(kept) => Cow::Borrowed(&kept[number * count..][..count]),
@@ -146,7 +146,7 @@ fn bootstrap_units(formula: &Formula, draws: &Draws, samples: usize) -> Vec<f64>
     for batch in draws.batches(samples) {
         scores.extend((0..BATCH).map(|sample| {
             weights.clear();
-            weights.extend(bundles.iter().map(|&bundle| f64::from(batch[bundle][sample].picked())));
+            weights.extend(bundles.iter().map(|&bundle| f64::from(batch[bundle].picked_by(sample))));
             formula(&weights).unwrap_or(f64::NAN)
         }));
     }
