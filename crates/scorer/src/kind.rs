@@ -1,5 +1,6 @@
 //! What a kind of task must provide. `docs/adding-a-kind.md` walks through it.
 
+use crate::formats::table::Items;
 use crate::problem::Findings;
 use crate::settings::Settings;
 use crate::worksheet::Worksheet;
@@ -48,6 +49,11 @@ pub(crate) trait Kind: Sized + Send + Sync + 'static {
 
     /// In the order of the statistics' rows. Called at most once, and only on demand.
     fn units(&self, gold: &Self::Gold) -> Vec<Unit>;
+
+    /// The gold's items, if it is a table with ids.
+    fn table_items(_gold: &Self::Gold) -> Option<&Items> {
+        None
+    }
 
     fn expected_files(&self, gold: &Self::Gold) -> Vec<String>;
 

@@ -33,6 +33,6 @@ pub use measure::Measure;
 pub use presets::Preset;
 pub use problem::{Problem, Problems};
 pub use report::{Column, ColumnKind, Confusion, Counts, Report, Row, Scores, Table};
-pub use scorer::{Corpus, Folds, Gold, Prediction, Scorer, Sizes};
+pub use scorer::{ColumnValue, Corpus, Folds, Gold, Prediction, Scorer, Sizes};
 pub use settings::{SettingsError, nearest};
 pub use statistics::{Columns, CorruptStatistics, Statistics};

@@ -259,8 +259,12 @@ pub(crate) fn table<'a>(title: &str, rows: impl IntoIterator<Item = (&'a str, Ta
 }
 
 /// The total counts, and the score table with a row for each slot and one for all.
-pub(crate) fn details(columns: &Columns, totals: &[f64]) -> Report {
+///
+/// Unless the slots are declared, a slot is shown only where it occurs, so one part of the gold tells nothing
+/// of another.
+pub(crate) fn details(columns: &Columns, totals: &[f64], is_declared: bool) -> Report {
     let total = total_columns(columns).of(totals);
-    let rows = by_slot(columns, totals).chain([("ALL SLOTS", total)]);
+    let slots = by_slot(columns, totals).filter(|(_, tallies)| is_declared || *tallies != Tallies::default());
+    let rows = slots.chain([("ALL SLOTS", total)]);
     Report { counts: Some(total.counts()), tables: vec![table("MUC scores", rows)], ..Report::default() }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::formats::table::Items;
 use crate::kind::{Kind, Restated};
 use crate::problem::Findings;
 use crate::settings::Settings;
@@ -36,6 +37,7 @@ pub(crate) trait AnyPrediction: Send + Sync {
 
 pub(crate) trait AnyGold: Send + Sync {
     fn units(&self) -> Vec<Unit>;
+    fn table_items(&self) -> Option<&Items>;
     fn expected_files(&self) -> Vec<String>;
     fn read_prediction(self: Arc<Self>, files: &Files, findings: &mut Findings) -> Box<dyn AnyPrediction>;
     fn score_itself(&self) -> Result<Statistics, Problems>;
@@ -96,6 +98,10 @@ struct Loaded<K: Kind> {
 impl<K: Kind> AnyGold for Loaded<K> {
     fn units(&self) -> Vec<Unit> {
         self.kind.0.units(&self.gold)
+    }
+
+    fn table_items(&self) -> Option<&Items> {
+        K::table_items(&self.gold)
     }
 
     fn expected_files(&self) -> Vec<String> {

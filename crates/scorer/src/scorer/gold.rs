@@ -14,6 +14,15 @@ pub struct Gold {
     units: Arc<OnceLock<Vec<Unit>>>,
 }
 
+/// One unit's cell in a column of the gold.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ColumnValue {
+    /// Without the spaces around it.
+    pub text: String,
+    /// In the unit's file.
+    pub line: usize,
+}
+
 impl Gold {
     pub(super) fn new(parsed: Arc<dyn AnyGold>) -> Self {
         Self { parsed, units: Arc::default() }
@@ -22,6 +31,13 @@ impl Gold {
     /// In the order of the statistics' rows.
     pub fn units(&self) -> &[Unit] {
         self.units.get_or_init(|| self.parsed.units())
+    }
+
+    /// Each unit's value in a further column of a gold that is a table, in the order of the units.
+    pub fn column(&self, name: &str) -> Result<Vec<ColumnValue>, Problems> {
+        let no_table =
+            || Problem::new(format!("this gold is not a table with ids, so it has no column `{name}`"));
+        self.parsed.table_items().ok_or_else(no_table)?.column(name)
     }
 
     /// The names that a prediction's files must have.

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use erased::AnyKind;
 pub(crate) use erased::{Build, build};
 use globset::{GlobBuilder, GlobMatcher};
-pub use gold::{Gold, Prediction};
+pub use gold::{ColumnValue, Gold, Prediction};
 use groups::Groups;
 pub use groups::{Corpus, Folds, Sizes};
 

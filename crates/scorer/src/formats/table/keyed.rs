@@ -1,5 +1,6 @@
 //! Tables of one value for each id. Rows align by id, and a missing, unknown or repeated id is refused.
 
+use bytes::Bytes;
 use indexmap::IndexSet;
 
 use super::{Cell, Format, read_rows, without_zero_fraction};
@@ -7,7 +8,7 @@ use crate::pairing::{FileRules, pair_files};
 use crate::problem::{Findings, quoted};
 use crate::revelation::Agreement;
 use crate::settings::Settings;
-use crate::{Files, Problem, Problems, SettingsError, Unit};
+use crate::{ColumnValue, Files, Problem, Problems, SettingsError, Unit};
 
 /// The names of the two columns.
 #[derive(Clone)]
@@ -18,11 +19,14 @@ pub(crate) struct KeyedTable {
 
 /// The gold's ids. Items are numbered through all its files, and each is a unit.
 pub(crate) struct Items {
+    id_column: String,
     files: Vec<ItemFile>,
 }
 
 struct ItemFile {
     name: String,
+    /// For [`Items::column`].
+    bytes: Bytes,
     first_item: usize,
     ids: IndexSet<Box<str>, foldhash::fast::RandomState>,
 }
@@ -48,6 +52,26 @@ impl ItemFile {
 impl Items {
     pub fn file_names(&self) -> Vec<String> {
         self.files.iter().map(|file| file.name.clone()).collect()
+    }
+
+    /// Each item's cell in a column that scoring does not read.
+    pub fn column(&self, name: &str) -> Result<Vec<ColumnValue>, Problems> {
+        let (mut values, mut problems) = (Vec::new(), Problems::default());
+        for file in &self.files {
+            let mut found = vec![None; file.ids.len()];
+            read_rows(&file.name, &file.bytes, &[&self.id_column, name], &mut problems, |row| {
+                let text = row.get(1).text().map_err(|cause| format!("`{name}`: {cause}"))?.to_owned();
+                if let Some(position) = file.ids.get_index_of(row.get(0).text()?) {
+                    found[position] = Some(ColumnValue { text, line: row.line });
+                }
+                Ok(())
+            });
+            if found.iter().any(Option::is_none) && problems.is_empty() {
+                problems.push(Problem::in_file(&file.name, format!("not every item has a `{name}`")));
+            }
+            values.extend(found.into_iter().flatten());
+        }
+        problems.into_result(values)
     }
 
     pub fn units(&self) -> Vec<Unit> {
@@ -107,10 +131,14 @@ impl KeyedTable {
         mut parse: impl FnMut(Cell<'_>) -> Result<T, String>,
     ) -> Result<(Items, Vec<T>), Problems> {
         let (mut items, mut values, mut problems) =
-            (Items { files: Vec::new() }, Vec::new(), Problems::default());
+            (Items { id_column: self.id.clone(), files: Vec::new() }, Vec::new(), Problems::default());
         for (name, bytes) in files.iter() {
-            let mut file =
-                ItemFile { name: name.to_owned(), first_item: values.len(), ids: IndexSet::default() };
+            let mut file = ItemFile {
+                name: name.to_owned(),
+                bytes: bytes.clone(),
+                first_item: values.len(),
+                ids: IndexSet::default(),
+            };
             let mut lines = Vec::new();
             read_rows(name, bytes, &[&self.id, &self.value], &mut problems, |row| {
                 let id = self.id_of(row.get(0))?;

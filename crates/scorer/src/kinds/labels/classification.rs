@@ -138,6 +138,13 @@ impl Kind for Classification {
         }
     }
 
+    fn table_items(gold: &Gold) -> Option<&Items> {
+        match &gold.items {
+            GoldItems::Table(_, items) => Some(items),
+            GoldItems::Rows(_) => None,
+        }
+    }
+
     fn expected_files(&self, gold: &Gold) -> Vec<String> {
         match &gold.items {
             GoldItems::Table(_, items) => items.file_names(),
@@ -161,7 +168,8 @@ impl Kind for Classification {
     }
 
     fn score(&self, gold: &Gold, prediction: &Answers) -> Statistics {
-        let mut tallies = Tallies::new(&self.scheme, &prediction.vocabulary);
+        let mut tallies =
+            Tallies::new(&self.scheme, &prediction.vocabulary).with_confusions(&prediction.labels);
         let add_unit = |items: std::ops::Range<usize>| {
             items.for_each(|item| tallies.add_pair(gold.answers.labels[item], prediction.labels[item]));
             tallies.builder.end_unit();

@@ -110,6 +110,10 @@ impl Kind for Multilabel {
         gold.items.units()
     }
 
+    fn table_items(gold: &Gold) -> Option<&Items> {
+        Some(&gold.items)
+    }
+
     fn expected_files(&self, gold: &Gold) -> Vec<String> {
         gold.items.file_names()
     }

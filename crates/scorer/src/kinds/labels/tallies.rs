@@ -2,6 +2,8 @@
 
 use std::cmp::Ordering;
 
+use foldhash::HashMap;
+
 use super::scheme::Scheme;
 use super::vocabulary::{Label, Vocabulary};
 use crate::fractions::Hits;
@@ -57,8 +59,8 @@ pub(super) struct Tallies<'a> {
     pub builder: StatisticsBuilder,
     names: &'a [String],
     columns: Vec<LabelColumns>,
-    /// By gold label, then by predicted label; made when first needed.
-    confusions: Vec<Option<ColumnId>>,
+    /// By gold and predicted label; made when first needed.
+    confusions: Option<HashMap<(usize, usize), ColumnId>>,
 }
 
 impl<'a> Tallies<'a> {
@@ -78,8 +80,16 @@ impl<'a> Tallies<'a> {
             spurious: builder.column(name, SPURIOUS),
         });
         let columns = columns.collect();
-        let pairs = if names.len() <= MOST_CONFUSION_LABELS { names.len().pow(2) } else { 0 };
-        Self { builder, names, columns, confusions: vec![None; pairs] }
+        Self { builder, names, columns, confusions: None }
+    }
+
+    /// Also counts which label is taken for which, unless the prediction has too many. The gold's number of
+    /// labels must not decide that, since it would tell of the private part.
+    pub fn with_confusions(self, predicted: &[Label]) -> Self {
+        let mut is_used = vec![false; self.names.len()];
+        predicted.iter().for_each(|&label| is_used[label as usize] = true);
+        let used = is_used.into_iter().filter(|&is_used| is_used).count();
+        Self { confusions: (used <= MOST_CONFUSION_LABELS).then(HashMap::default), ..self }
     }
 
     /// One item that has exactly one label on each side.
@@ -91,10 +101,10 @@ impl<'a> Tallies<'a> {
         }
         self.builder.add(self.columns[gold].missed, 1.0);
         self.builder.add(self.columns[predicted].spurious, 1.0);
-        if let Some(column) = self.confusions.get_mut(gold * self.names.len() + predicted) {
+        if let Some(confusions) = &mut self.confusions {
             let make =
                 || self.builder.column(&self.names[gold], &format!("{TAKEN_FOR}{}", self.names[predicted]));
-            let column = *column.get_or_insert_with(make);
+            let column = *confusions.entry((gold, predicted)).or_insert_with(make);
             self.builder.add(column, 1.0);
         }
     }
@@ -175,16 +185,18 @@ pub(super) fn table(scheme: &Scheme, columns: &Columns, totals: &[f64]) -> Table
 }
 
 pub(super) fn confusion(scheme: &Scheme, columns: &Columns, totals: &[f64]) -> Option<Confusion> {
-    if labels(columns).count() > MOST_CONFUSION_LABELS {
+    let shown = shown(scheme, columns, totals);
+    if shown.len() > MOST_CONFUSION_LABELS {
         return None;
     }
-    let labels: Vec<String> =
-        shown(scheme, columns, totals).into_iter().map(|(label, _)| label.to_owned()).collect();
+    let labels: Vec<String> = shown.iter().map(|&(label, _)| label.to_owned()).collect();
     let count = |gold: &str, predicted: &str| {
         let tally = if gold == predicted { CORRECT } else { &format!("{TAKEN_FOR}{predicted}") };
         columns.find(gold, tally).of(totals).round() as u64
     };
-    let counts =
+    let counts: Vec<Vec<u64>> =
         labels.iter().map(|gold| labels.iter().map(|predicted| count(gold, predicted)).collect()).collect();
-    Some(Confusion { labels, counts })
+    let was_counted = columns.iter().any(|(_, tally)| tally.starts_with(TAKEN_FOR))
+        || shown.iter().all(|(_, hits)| hits.gold == hits.correct);
+    was_counted.then_some(Confusion { labels, counts })
 }

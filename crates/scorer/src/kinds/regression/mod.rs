@@ -98,6 +98,10 @@ impl Kind for Regression {
         gold.items.units()
     }
 
+    fn table_items(gold: &Gold) -> Option<&Items> {
+        Some(&gold.items)
+    }
+
     fn expected_files(&self, gold: &Gold) -> Vec<String> {
         gold.items.file_names()
     }

@@ -76,7 +76,7 @@ fn mean_f1(columns: &Columns, weight: fn(Hits) -> f64) -> Formula {
 }
 
 pub(super) fn details(columns: &Columns, totals: &[f64]) -> Report {
-    let mut report = tallies::details(columns, totals);
+    let mut report = tallies::details(columns, totals, false);
     let rows = CRITERIA.map(|criterion| (criterion, TallyColumns::find(columns, "", criterion).of(totals)));
     report.tables.push(tallies::table("By criterion", rows));
     report

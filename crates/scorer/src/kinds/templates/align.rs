@@ -18,8 +18,6 @@ const MOST_REVISIONS: usize = 3;
 pub(super) struct Aligner<'a> {
     pub kind: &'a Templates,
     pub schema: &'a Schema,
-    /// The schema's slots from here on are known only from the prediction.
-    pub gold_slot_count: usize,
     pub key: &'a Document,
     pub response: &'a Document,
 }
@@ -168,11 +166,10 @@ impl Aligner<'_> {
             for (id, score) in comparer.slots(key, response) {
                 record(id, score);
             }
-            for &id in
-                self.schema.classes[key.class].slots.iter().take_while(|&&id| id < self.gold_slot_count)
-            {
+            // Learned slots come from other documents too, which may be in the gold's private part.
+            for &id in &self.schema.classes[key.class].slots {
                 if response.slot(id).is_none()
-                    && key.slot(id).is_none_or(|slot| missed(slot).tallies.mis == 0.0)
+                    && key.slot(id).map_or(self.schema.is_declared, |slot| missed(slot).tallies.mis == 0.0)
                 {
                     record(
                         id,

@@ -186,12 +186,17 @@ impl Kind for Templates {
         let mut statistics = StatisticsBuilder::default();
         let mut columns = vec![None; schema.slots.len()];
         let slots = schema.classes.iter().flat_map(|class| &class.slots);
-        for &slot in slots.filter(|&&slot| !schema.slots[slot].is_unscored) {
-            columns[slot] = Some(SlotColumns::new(&mut statistics, &schema.label(&schema.slots[slot])));
+        let scored = slots.filter(|&&slot| !schema.slots[slot].is_unscored);
+        let mut rows: Vec<_> = scored.map(|&slot| (schema.label(&schema.slots[slot]), slot)).collect();
+        if !schema.is_declared {
+            // The order of learning would tell which of the prediction's slots the gold has.
+            rows.sort_unstable();
         }
-        let gold_slot_count = key.schema.slots.len();
+        for (label, slot) in rows {
+            columns[slot] = Some(SlotColumns::new(&mut statistics, &label));
+        }
         for (key, response) in key.documents().zip(&response.documents) {
-            let aligner = Aligner { kind: self, schema, gold_slot_count, key, response };
+            let aligner = Aligner { kind: self, schema, key, response };
             aligner.score(|slot, tallies| {
                 if let Some(columns) = columns[slot] {
                     columns.add(&mut statistics, tallies);
@@ -203,11 +208,11 @@ impl Kind for Templates {
     }
 
     fn explain(&self, key: &Key, response: &Response, unit: usize) -> Explanation {
-        let (schema, gold_slot_count) = (&response.schema, key.schema.slots.len());
+        let schema = &response.schema;
         let Some((key, response)) = key.documents().zip(&response.documents).nth(unit) else {
             return Explanation::default();
         };
-        explain::explain(&Aligner { kind: self, schema, gold_slot_count, key, response })
+        explain::explain(&Aligner { kind: self, schema, key, response })
     }
 
     fn credits(&self, statistics: &Statistics) -> Vec<f64> {
@@ -239,14 +244,14 @@ impl Kind for Templates {
                 &mut schema,
                 &mut Notes { file, is_gold: false, findings: &mut Findings::default() },
             );
-            let (mut total, gold_slot_count) = (Tallies::default(), key.schema.slots.len());
+            let mut total = Tallies::default();
             for ReadDocument { id, document: response, .. } in &read {
                 for key in key
                     .files
                     .iter()
                     .filter_map(|file| Some(&file.documents[file.ids.binary_search(id).ok()?]))
                 {
-                    Aligner { kind: self, schema: &schema, gold_slot_count, key, response }
+                    Aligner { kind: self, schema: &schema, key, response }
                         .score(|_, tallies| total += tallies);
                 }
             }
@@ -260,7 +265,7 @@ impl Kind for Templates {
     }
 
     fn details(&self, columns: &Columns, totals: &[f64]) -> Report {
-        tallies::details(columns, totals)
+        tallies::details(columns, totals, self.schema.is_declared)
     }
 }
 

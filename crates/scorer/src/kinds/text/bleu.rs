@@ -122,8 +122,8 @@ impl Metric for Bleu {
         ratio(shared, predicted).map_or(0.0, |precision| precision * brevity_penalty(values))
     }
 
-    fn formula(&self, _measure: &str, columns: Vec<ColumnId>) -> Option<Formula> {
-        let (columns, smooth) = (<[ColumnId; COLUMNS]>::try_from(columns).ok()?, self.smooth);
+    fn formula(&self, _measure: &str, column: impl Fn(usize) -> ColumnId) -> Option<Formula> {
+        let (columns, smooth) = (std::array::from_fn::<_, COLUMNS, _>(column), self.smooth);
         Some(Box::new(move |totals| Some(bleu(&columns.map(|column| column.of(totals)), smooth))))
     }
 

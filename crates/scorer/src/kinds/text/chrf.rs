@@ -118,7 +118,8 @@ impl Metric for Chrf {
         chrf(values.as_chunks().0.iter().copied(), self.beta)
     }
 
-    fn formula(&self, _measure: &str, columns: Vec<ColumnId>) -> Option<Formula> {
+    fn formula(&self, _measure: &str, column: impl Fn(usize) -> ColumnId) -> Option<Formula> {
+        let columns: Vec<ColumnId> = (0..self.columns().len()).map(column).collect();
         let (orders, beta) = (columns.as_chunks::<3>().0.to_vec(), self.beta);
         Some(Box::new(move |totals| {
             Some(chrf(orders.iter().map(|order| order.map(|column| column.of(totals))), beta))

@@ -218,9 +218,9 @@ impl Metric for Rouge {
         values[PARTS.len()]
     }
 
-    fn formula(&self, measure: &str, columns: Vec<ColumnId>) -> Option<Formula> {
+    fn formula(&self, measure: &str, column: impl Fn(usize) -> ColumnId) -> Option<Formula> {
         let (_, variant, part) = self.measures.iter().find(|(name, ..)| name == measure)?;
-        let (items, sum) = (columns[0], columns[1 + variant * PARTS.len() + part]);
+        let (items, sum) = (column(0), column(1 + variant * PARTS.len() + part));
         Some(Box::new(move |totals| ratio(sum.of(totals), items.of(totals))))
     }
 

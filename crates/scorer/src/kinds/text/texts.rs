@@ -51,8 +51,8 @@ pub(crate) trait Metric: Sized + Send + Sync + 'static {
     /// One item's score from 0 to 1, given its `values`.
     fn credit(&self, values: &[f64]) -> f64;
 
-    /// `columns` are those of [`columns`](Self::columns).
-    fn formula(&self, measure: &str, columns: Vec<ColumnId>) -> Option<Formula>;
+    /// `column` looks up the one at this place in [`columns`](Self::columns).
+    fn formula(&self, measure: &str, column: impl Fn(usize) -> ColumnId) -> Option<Formula>;
 
     /// `totals` are in the order of [`columns`](Self::columns).
     fn details(&self, totals: &[f64]) -> Report;
@@ -233,6 +233,10 @@ impl<M: Metric> Kind for Texts<M> {
         gold.items.units()
     }
 
+    fn table_items(gold: &References) -> Option<&Items> {
+        Some(&gold.items)
+    }
+
     fn expected_files(&self, gold: &References) -> Vec<String> {
         gold.items.file_names()
     }
@@ -322,11 +326,17 @@ impl<M: Metric> Kind for Texts<M> {
     }
 
     fn formula(&self, measure: &str, columns: &Columns) -> Option<Formula> {
-        self.metric.formula(measure, self.column_ids(columns))
+        let names = self.metric.columns();
+        self.metric.formula(measure, |place| columns.find(&names[place].0, names[place].1))
     }
 
     fn details(&self, columns: &Columns, totals: &[f64]) -> Report {
-        let totals: Vec<f64> = self.column_ids(columns).iter().map(|column| column.of(totals)).collect();
+        let totals: Vec<f64> = self
+            .metric
+            .columns()
+            .iter()
+            .map(|(label, tally)| columns.find(label, tally).of(totals))
+            .collect();
         self.metric.details(&totals)
     }
 }

@@ -6,6 +6,7 @@ use foldhash::HashSet;
 
 use super::{Groups, Part};
 use crate::files::stem;
+use crate::formats::table::Items;
 use crate::problem::{Findings, quoted};
 use crate::scorer::erased::{AnyGold, AnyPrediction};
 use crate::{Explanation, Files, Problem, Problems, Statistics, Unit};
@@ -143,6 +144,10 @@ fn check(groups: &Groups, units: &[Unit], memberships: &[Vec<usize>]) -> Result<
 impl AnyGold for GroupedGold {
     fn units(&self) -> Vec<Unit> {
         self.gold.units()
+    }
+
+    fn table_items(&self) -> Option<&Items> {
+        self.gold.table_items()
     }
 
     fn expected_files(&self) -> Vec<String> {

@@ -119,7 +119,7 @@ fn twins_are_told_apart_by_what_points_to_them() {
 fn the_table_has_a_row_for_each_scored_slot() {
     let report = report(&muc(), KEY, &response("DATE: 2004", ""));
     let labels: Vec<&str> = report.tables[0].rows.iter().map(|row| row.label.as_str()).collect();
-    let expected = "EVENT.CHAIR EVENT.KIND EVENT.NAME EVENT.PLACE EVENT.DATE PERSON.PER_NAME ALL SLOTS";
+    let expected = "EVENT.CHAIR EVENT.DATE EVENT.KIND EVENT.NAME EVENT.PLACE PERSON.PER_NAME ALL SLOTS";
     assert_eq!(labels.join(" "), expected);
     assert_score(&report, "f1", 4.0 / 7.0);
 }
