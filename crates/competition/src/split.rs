@@ -22,6 +22,7 @@ impl Split {
         let is_public = match part {
             PublicPart::Fraction { fraction, seed } => drawn(units, *fraction, *seed),
             PublicPart::List(path) => listed(units, path, folder)?,
+            PublicPart::Column { name, value } => marked(gold, name, value.as_deref())?,
         };
         if !(is_public.contains(&true) && is_public.contains(&false)) {
             return Err(
@@ -45,6 +46,27 @@ fn drawn(units: &[Unit], fraction: f64, seed: u32) -> Vec<bool> {
     let count = ((names.len() as f64 * fraction).round() as usize).min(names.len() - 1).max(1);
     let public: HashSet<&str> = names.into_iter().take(count).collect();
     units.iter().map(|unit| public.contains(unit.document.as_str())).collect()
+}
+
+/// Problems are reported at the setting, since the gold's files are named from the gold's own folder.
+fn marked(gold: &Gold, column: &str, value: Option<&str>) -> Result<Vec<bool>, Problems> {
+    let at_setting = |problems: Problems| -> Problems {
+        problems.iter().map(|problem| Problem::new(problem.to_string())).collect()
+    };
+    let cells = gold.column(column).map_err(at_setting)?;
+    let public = value.unwrap_or("public").to_lowercase();
+    let is_public: Vec<bool> = cells.iter().map(|cell| cell.text.to_lowercase() == public).collect();
+    let is_clear = |text: &str| ["public", "private"].iter().any(|word| word.eq_ignore_ascii_case(text));
+    match cells.iter().zip(gold.units()).find(|(cell, _)| value.is_none() && !is_clear(&cell.text)) {
+        None => Ok(is_public),
+        Some((cell, unit)) => {
+            let message = format!(
+                "`{column}`: expected \"public\" or \"private\", found {}; or set `value` to what marks a public item",
+                quoted(&cell.text)
+            );
+            Err(at_setting(Problem::at(&unit.file, cell.line, message).into()))
+        }
+    }
 }
 
 /// A document of a table is called `FILE#ID`, and may be listed by its id alone.

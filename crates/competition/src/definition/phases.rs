@@ -97,17 +97,25 @@ fn read_overrides<'a>(phase: Section<'a>, subtasks: &[&str]) -> Vec<(&'a str, Se
 }
 
 fn read_public_part(field: Field) -> Option<PublicPart> {
-    let table = field.section(PUBLIC_PART_EXAMPLE)?.allow(&["fraction", "seed", "list"], |_| None);
-    match (table.get("fraction"), table.get("list")) {
-        (Some(fraction), None) => {
+    let table =
+        field.section(PUBLIC_PART_EXAMPLE)?.allow(&["fraction", "seed", "list", "column", "value"], |_| None);
+    if let (Some(value), None) = (table.get("value"), table.get("column")) {
+        return value.refuse("this needs a `column`");
+    }
+    match (table.get("fraction"), table.get("list"), table.get("column")) {
+        (Some(fraction), None, None) => {
             // With a default seed, anyone could work out which documents are public.
             let seed = table
                 .require("seed", "4711, or any other number that you keep secret")
                 .and_then(Field::positive);
             Some(PublicPart::Fraction { fraction: fraction.between_zero_and(1.0)?, seed: seed? })
         }
-        (None, Some(list)) => list.path().map(PublicPart::List),
-        _ => field.refuse("give either `fraction` and `seed`, or `list`"),
+        (None, Some(list), None) => list.path().map(PublicPart::List),
+        (None, None, Some(column)) => Some(PublicPart::Column {
+            name: column.string()?,
+            value: table.get("value").and_then(Field::string),
+        }),
+        _ => field.refuse("give either `fraction` and `seed`, or `list`, or `column`"),
     }
 }
 

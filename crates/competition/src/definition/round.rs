@@ -54,6 +54,12 @@ pub enum PublicPart {
     },
     /// The path of a file with one document's name on each line.
     List(String),
+    /// A column of a gold that is a table. Without a `value` that marks the public items, each cell says
+    /// `public` or `private`.
+    Column {
+        name: String,
+        value: Option<String>,
+    },
 }
 
 /// Which of a team's entries is ranked.

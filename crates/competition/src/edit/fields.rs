@@ -74,6 +74,8 @@ const ROUND: &[(&str, Shape)] = &[
     ("public_part.fraction", Shape::Number),
     ("public_part.seed", Shape::Number),
     ("public_part.list", Shape::Path),
+    ("public_part.column", Shape::Text),
+    ("public_part.value", Shape::Text),
     ("ladder_margin", Shape::Number),
     ("counts", Shape::Choice("last")),
     ("leaderboard", Shape::Choice("public")),

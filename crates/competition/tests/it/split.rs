@@ -123,3 +123,32 @@ fn keeping_lucky_guesses_climbs_a_public_board_but_hardly_a_ladder() {
     println!("public and private accuracy: {plain:?} on a plain board, {ladder:?} under the ladder");
     assert!(plain[0] > 0.7 && ladder[0] < 0.6 && plain[1] < 0.56);
 }
+
+#[test]
+fn a_column_of_the_gold_can_say_which_items_are_public() {
+    let public = |part: &str| {
+        let definition = format!(
+            "slug = 'c'\ntitle = 'C'\n[[subtasks]]\nid = 's'\ntitle = 'S'\nscorer = {{ preset = 'classification' }}\n\
+             [[phases]]\nid = 'p'\nopens = 2030-01-01\ngold = 'gold'\nfeedback = 'public'\npublic_part = {{ {part} }}"
+        );
+        let gold = "id,label,Usage,fold\n1,a,Public,one\n2,b,PRIVATE,two\n3,a,public,Two\n".to_owned();
+        let files = [("competition.toml", definition), ("gold/a.csv", gold)];
+        let bundle =
+            Bundle::load(files.into_iter().map(|(name, text)| (name.to_owned(), text.into())).collect());
+        let bundle = bundle.map_err(|problems| problems.to_string())?;
+        let round = bundle.definition.rounds().next().unwrap();
+        Ok::<_, String>(bundle.split(round).unwrap().public.clone())
+    };
+    assert_eq!(public("column = 'usage'").unwrap(), [1.0, 0.0, 1.0]);
+    assert_eq!(public("column = 'fold', value = 'two'").unwrap(), [0.0, 1.0, 1.0]);
+    for (part, expected) in [
+        ("column = 'fold'", r#"a.csv:2: `fold`: expected "public" or "private", found "one""#),
+        ("column = 'fold', value = 'three'", "at least one document"),
+        ("column = 'split'", "split"),
+        ("list = 'a', value = 'two'", "this needs a `column`"),
+        ("list = 'a', column = 'usage'", "give either"),
+    ] {
+        let problems = public(part).unwrap_err();
+        assert!(problems.starts_with("competition.toml:12: ") && problems.contains(expected), "{problems}");
+    }
+}
