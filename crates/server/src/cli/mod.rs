@@ -2,6 +2,7 @@
 
 mod admin;
 mod baseline;
+mod compare;
 mod connections;
 mod demo;
 mod folder;
@@ -30,6 +31,8 @@ enum Command {
     Admin(admin::Command),
     /// Score a prediction against gold
     Score(score::Args),
+    /// Test whether the differences between predictions are real
+    Compare(compare::Args),
     /// Write a small competition folder to start from
     Init(folder::InitArgs),
     /// Find mistakes and leaks in a competition folder
@@ -49,6 +52,7 @@ pub fn main() -> ExitCode {
         Command::Worker(storage) => block_on(serve::run_worker(storage)),
         Command::Admin(command) => block_on(admin::run(command)),
         Command::Score(args) => score::run(args),
+        Command::Compare(args) => compare::run(args),
         Command::Init(args) => folder::init(args),
         Command::Check(args) => folder::check(args),
         Command::Remote(command) => block_on(remote::run(command)),

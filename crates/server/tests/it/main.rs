@@ -22,6 +22,7 @@ mod publishing;
 mod queue;
 mod quota;
 mod revisions;
+mod scoring_commands;
 mod support;
 mod teams;
 mod tracks;
