@@ -1,5 +1,6 @@
 //! Takes tags out of a text and keeps their places. The text is not XML: `<` is text unless a tag's name follows.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use foldhash::HashMap;
@@ -52,6 +53,9 @@ impl<'a> Tag<'a> {
 
 /// Line endings become `\n`, so that a score is the same however the file was saved.
 pub(super) fn with_plain_line_ends(source: &str) -> String {
+    if !source.contains('\r') {
+        return source.to_owned();
+    }
     source.replace("\r\n", "\n").replace('\r', "\n")
 }
 
@@ -94,7 +98,7 @@ impl<'a> Marked<'a> {
         let mut text = String::with_capacity(source.len());
         let (mut position, mut length, mut line) = (0, 0, first_line);
         // A stack for each name, so that spans of different labels may cross.
-        let mut open: HashMap<String, Vec<(Tag, u32, Place)>> = HashMap::default();
+        let mut open: HashMap<String, Vec<(Tag, u32, usize, Place)>> = HashMap::default();
         let mut elements = Vec::new();
         for tag in tags(source) {
             let name = tag.name.to_lowercase();
@@ -109,9 +113,9 @@ impl<'a> Marked<'a> {
             position = tag.range.end;
             let stack = open.entry(name).or_default();
             if !tag.closing {
-                stack.push((tag, length, place));
-            } else if let Some((opening, start, place)) = stack.pop() {
-                elements.push((opening, start..length, place));
+                stack.push((tag, length, text.len(), place));
+            } else if let Some((opening, start, first_byte, place)) = stack.pop() {
+                elements.push((opening, start..length, first_byte..text.len(), place));
             } else {
                 reading.refuse(place, format!("this {} closes no tag", quoted(&source[tag.range])));
             }
@@ -120,18 +124,20 @@ impl<'a> Marked<'a> {
 
         let mut unclosed: Vec<_> = open.into_values().flatten().collect();
         unclosed.sort_unstable_by_key(|(tag, ..)| tag.range.start);
-        for (tag, _, place) in unclosed {
+        for (tag, .., place) in unclosed {
             if !reading.labels.id(tag.name).is_ok_and(|label| !reading.labels.is_scored(label)) {
                 reading.refuse(place, format!("this {} is never closed", quoted(&source[tag.range])));
             }
         }
 
-        let letters: Vec<_> = visible(&text).collect();
+        // Only alternatives need them, and to list them takes longer than all the rest.
+        let letters = LazyCell::new(|| visible(&text).collect::<Vec<_>>());
         let mut spans = Vec::with_capacity(elements.len());
-        for (tag, range, place) in elements {
+        for (tag, range, bytes, place) in elements {
             let label = label(&tag).and_then(|label| reading.labels.id(&label));
-            let span =
-                label.and_then(|label| span(Span::new(label, trimmed(&letters, &range)?), &tag, &letters));
+            let span = label.and_then(|label| {
+                span(Span::new(label, trimmed(&text[bytes], range)?), &tag, || &letters[..])
+            });
             spans.extend(reading.check(place, span).map(|span| (place, span)));
         }
         Self { text: Text::new(text), spans, file, first_line }
@@ -194,17 +200,22 @@ fn covering(letters: &Letters) -> Option<Extent> {
 }
 
 /// A space just inside a tag is no part of the span.
-fn trimmed(letters: &Letters, range: &Range<u32>) -> Result<Extent, String> {
-    covering(&letters[letters_in(letters, range)]).ok_or_else(|| "this tag encloses no text".to_owned())
+fn trimmed(enclosed: &str, range: Range<u32>) -> Result<Extent, String> {
+    let leading = enclosed.chars().take_while(|it| it.is_whitespace()).count() as u32;
+    let trailing = enclosed.chars().rev().take_while(|it| it.is_whitespace()).count() as u32;
+    Extent::new(range.start + leading..range.end - trailing)
+        .ok_or_else(|| "this tag encloses no text".to_owned())
 }
 
 /// Adds what MUC's `STATUS` and `ALT` attributes say. An empty alternative makes the span optional.
-fn span(mut span: Span, tag: &Tag, letters: &Letters) -> Result<Span, String> {
+fn span<'a>(mut span: Span, tag: &Tag, letters: impl FnOnce() -> &'a Letters) -> Result<Span, String> {
     let status = tag.attribute("STATUS").unwrap_or_default();
     span.optional = ["OPT", "OPTIONAL"].iter().any(|word| status.eq_ignore_ascii_case(word));
+    let Some(listed) = tag.attribute("ALT") else { return Ok(span) };
+    let letters = letters();
     let own = letters_in(letters, &(span.extent.start()..span.extent.end()));
     let mut alternatives = Vec::new();
-    for alternative in tag.attribute("ALT").into_iter().flat_map(|list| list.split('|')) {
+    for alternative in listed.split('|') {
         let wanted: Vec<char> = visible(alternative).map(|(_, character)| character).collect();
         let Some(reach) = wanted.len().checked_sub(1) else {
             span.optional = true;
