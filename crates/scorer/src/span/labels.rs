@@ -26,6 +26,8 @@ pub(crate) struct LabelRules {
 pub(crate) struct Labels {
     names: Vec<String>,
     ids: HashMap<String, LabelId>,
+    /// The first label of each spelling in lower case.
+    caseless: HashMap<String, LabelId>,
     ignored: usize,
     closed: bool,
     refusals: usize,
@@ -77,6 +79,14 @@ impl Labels {
             }
             _ => Ok(self.insert(name)),
         }
+    }
+
+    /// A number that labels share if they differ only in letter case, unless the task lists them apart.
+    pub fn family(&mut self, id: LabelId) -> LabelId {
+        if self.closed {
+            return id;
+        }
+        *self.caseless.entry(self.names[id as usize].to_lowercase()).or_insert(id)
     }
 
     pub fn names(&self) -> &[String] {

@@ -19,10 +19,12 @@ use Prefix::{Begin, End, Inside, Outside, Single};
 pub(super) struct Tag {
     pub prefix: Prefix,
     pub label: LabelId,
+    /// What a chunk goes on by, so that `B-Per I-PER` is one.
+    pub family: LabelId,
 }
 
 impl Tag {
-    pub const OUTSIDE: Self = Self { prefix: Outside, label: LabelId::MAX };
+    pub const OUTSIDE: Self = Self { prefix: Outside, label: LabelId::MAX, family: LabelId::MAX };
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -109,7 +111,7 @@ struct Transition {
 /// `strict` is the scheme to insist on. Without one, a tag that cannot continue a chunk opens one.
 #[inline]
 fn transition(strict: Option<Scheme>, before: Tag, tag: Tag) -> Transition {
-    let same = before.label == tag.label;
+    let same = before.family == tag.family;
     let pair = (before.prefix, tag.prefix);
     let continues = same && matches!(pair, (Begin | Inside, Inside | End));
     let (closes, opens) = match strict {
@@ -133,7 +135,8 @@ fn transition(strict: Option<Scheme>, before: Tag, tag: Tag) -> Transition {
 pub(super) struct Chunker {
     strict: Option<Scheme>,
     before: Tag,
-    open: Option<Range<usize>>,
+    /// With the label of its first tag.
+    open: Option<(LabelId, Range<usize>)>,
     /// How often tags were dropped for breaking the strict scheme.
     pub ill_formed: usize,
 }
@@ -151,12 +154,12 @@ impl Chunker {
         }
         let before = std::mem::replace(&mut self.before, tag);
         let Transition { continues, closes, opens } = transition(self.strict, before, tag);
-        if let Some(open) = self.open.as_mut().filter(|_| continues) {
+        if let Some((_, open)) = self.open.as_mut().filter(|_| continues) {
             open.end = token.end;
             return None;
         }
-        let ended = std::mem::replace(&mut self.open, opens.then_some(token));
+        let ended = std::mem::replace(&mut self.open, opens.then_some((tag.label, token)));
         self.ill_formed += usize::from((ended.is_some() && !closes) || (tag.prefix != Outside && !opens));
-        ended.filter(|_| closes).map(|chunk| (before.label, chunk))
+        ended.filter(|_| closes)
     }
 }

@@ -127,7 +127,11 @@ impl Conll {
     fn tag(&self, word: &str, place: Place, reading: &mut Reading) -> Option<Tag> {
         let tag = match self.scheme.split(word) {
             Some((Prefix::Outside, _)) => Ok(Tag::OUTSIDE),
-            Some((prefix, label)) => reading.labels.id(label).map(|label| Tag { prefix, label }),
+            Some((prefix, label)) => reading.labels.id(label).map(|label| Tag {
+                prefix,
+                label,
+                family: reading.labels.family(label),
+            }),
             None => Err(self.not_a_tag(word)),
         };
         reading.check(place, tag)

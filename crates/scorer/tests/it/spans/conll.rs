@@ -143,3 +143,15 @@ fn inputs_must_have_the_gold_tokens_and_none_of_its_tags() {
     ]);
     assert_eq!(gold.revealed_by(&given), ["column.tsv", "joined.txt", "tags.txt"]);
 }
+
+#[test]
+fn a_chunk_goes_on_through_another_letter_case_of_its_label() {
+    let [clean, mixed] = ["a B-PER\nb I-PER\n", "a B-Per\nb I-PER\n"].map(|text| files(&[("a", text)]));
+    for settings in ["preset = 'conll'", "preset = 'conll'\nstrict = true"] {
+        for (gold, prediction) in [(&clean, &mixed), (&mixed, &clean)] {
+            assert_eq!(tallies(&report(&scorer(settings), gold, prediction)), [1, 0, 0, 0, 0, 0]);
+        }
+    }
+    let apart = scorer("preset = 'conll'\nlabels = ['Per', 'PER']");
+    assert_eq!(tallies(&report(&apart, &mixed, &mixed)), [2, 0, 0, 0, 0, 0]);
+}
