@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Compares `tallyard score` with the usual Python tools on seeded random inputs.
+"""Compares `tallyard score` and `agree` with the usual Python tools on seeded random inputs.
 
 Every value must agree to 1e-9. docs/differential-testing.md lists the deliberate differences.
 """
@@ -15,10 +15,12 @@ import tempfile
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from pathlib import Path
 from random import Random
 from statistics import fmean
 
+import krippendorff
 import pytrec_eval
 from nervaluate.evaluator import Evaluator
 from rouge_score.rouge_scorer import RougeScorer
@@ -42,6 +44,16 @@ class Case:
     extension: str
     gold: str
     prediction: str
+    expected: Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class AgreementCase:
+    """Annotation sets, each as its files by name. A pair's values are named as in `0 2 kappa`."""
+
+    preset: str
+    settings: Mapping[str, object]
+    sets: Sequence[Mapping[str, str]]
     expected: Mapping[str, float]
 
 
@@ -320,7 +332,75 @@ def ranking(random: Random) -> Iterator[Case]:
     yield Case("ranking", settings, "txt", "".join(gold), "".join(lines), expected)
 
 
-CHECKS: list[tuple[Callable[[Random], Iterator[Case]], str]] = [
+def nominal_alpha(sets: Sequence[Mapping[str, str]]) -> float:
+    items = sorted({item for labels in sets for item in labels})
+    names = sorted({label for labels in sets for label in labels.values()})
+    if len(names) == 1:
+        return math.nan
+    rows = [[names.index(labels[item]) if item in labels else math.nan for item in items] for labels in sets]
+    return float(krippendorff.alpha(rows, level_of_measurement="nominal"))
+
+
+def coefficients(sets: Sequence[Mapping[str, str]]) -> dict[str, float]:
+    """Kappa and alpha of sets that give a label to each item that they have."""
+    expected = {"alpha": nominal_alpha(sets)}
+    for (first, one), (second, other) in combinations(enumerate(sets), 2):
+        shared = [(one[item], other[item]) for item in one if item in other]
+        expected[f"{first} {second} kappa"] = sklearn.cohen_kappa_score(*zip(*shared, strict=True))
+        expected[f"{first} {second} alpha"] = nominal_alpha([one, other])
+    return expected
+
+
+def partial_sets(random: Random, labels: Sequence[str], lengths: Sequence[int]) -> list[dict[int, list[str]]]:
+    """Noisy copies of units of these lengths. Every set has the first unit, and some of the others."""
+    truth = [random.choices(labels, k=length) for length in lengths]
+    return [
+        {
+            unit: [label if random.random() < 0.7 else random.choice(labels) for label in row]
+            for unit, row in enumerate(truth)
+            if unit == 0 or random.random() < 0.7
+        }
+        for _ in range(random.randint(2, 5))
+    ]
+
+
+def label_agreement(random: Random) -> Iterator[AgreementCase]:
+    labels = [f"class{number}" for number in range(random.randint(1, 5))]
+    drawn = partial_sets(random, labels, [1] * random.randint(1, 60))
+    sets = [{f"item{unit}": row[0] for unit, row in units.items()} for units in drawn]
+    expected = coefficients(sets)
+    for (first, one), (second, other) in combinations(enumerate(sets), 2):
+        shared = [(one[item], other[item]) for item in one if item in other]
+        expected[f"{first} {second} f1"] = sklearn.f1_score(*zip(*shared, strict=True), average="micro")
+    keys = ["".join(f"{item}\t{label}\n" for item, label in labels.items()) for labels in sets]
+    yield AgreementCase("classification", {}, [{"a.tsv": f"id\tlabel\n{rows}"} for rows in keys], expected)
+    yield AgreementCase("wsd-keys", {}, [{"a.key": rows} for rows in keys], expected)
+
+
+def span_agreement(random: Random) -> Iterator[AgreementCase]:
+    tags = ["O", "O", "O", "B-PER", "I-PER", "B-LOC", "I-LOC"]
+    sets = partial_sets(random, tags, [random.randint(1, 25) for _ in range(random.randint(2, 8))])
+    by_token = [
+        {
+            f"{unit} {token}": tag.split("-")[-1]
+            for unit, row in units.items()
+            for token, tag in enumerate(row)
+        }
+        for units in sets
+    ]
+    expected = coefficients(by_token)
+    for (first, one), (second, other) in combinations(enumerate(sets), 2):
+        sides = [[side[unit] for unit in one if unit in other] for side in (one, other)]
+        is_marked = any(tag != "O" for side in sides for row in side for tag in row)
+        expected[f"{first} {second} f1"] = seqeval.f1_score(*sides) if is_marked else math.nan
+    files = [
+        {f"{unit}.conll": "".join(f"wörd {tag}\n" for tag in row) for unit, row in units.items()}
+        for units in sets
+    ]
+    yield AgreementCase("conll", {}, files, expected)
+
+
+CHECKS: list[tuple[Callable[[Random], Iterator[Case | AgreementCase]], str]] = [
     (classification, "scikit-learn"),
     (multilabel, "scikit-learn"),
     (regression, "SciPy, scikit-learn"),
@@ -330,22 +410,40 @@ CHECKS: list[tuple[Callable[[Random], Iterator[Case]], str]] = [
     (bleu, "sacrebleu"),
     (chrf, "sacrebleu"),
     (ranking, "pytrec_eval"),
+    (label_agreement, "scikit-learn, krippendorff"),
+    (span_agreement, "scikit-learn, krippendorff, seqeval"),
 ]
 
 
-def differences(binary: Path, case: Case, folder: Path) -> list[str]:
-    command = [str(binary), "score", "--json", "--preset", case.preset]
+def write_files(case: Case | AgreementCase, folder: Path) -> list[str]:
+    """The command's arguments, as paths within the folder."""
+    if isinstance(case, Case):
+        files = {f"gold.{case.extension}": case.gold, f"prediction.{case.extension}": case.prediction}
+    else:
+        files = {f"{at}/{name}": text for at, own in enumerate(case.sets) for name, text in own.items()}
+    for name, text in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_bytes(text.encode())
+    return list(dict.fromkeys(name.split("/")[0] for name in files))
+
+
+def differences(binary: Path, case: Case | AgreementCase, folder: Path) -> list[str]:
+    folder = Path(tempfile.mkdtemp(dir=folder))
+    command = [str(binary), "score" if isinstance(case, Case) else "agree", "--json", "--preset", case.preset]
     for key, value in case.settings.items():
         command += ["--set", f"{key}={json.dumps(value)}"]
-    for name, text in (("gold", case.gold), ("prediction", case.prediction)):
-        path = folder / f"{name}.{case.extension}"
-        path.write_bytes(text.encode())
-        command.append(str(path))
-    done = subprocess.run(command, capture_output=True, text=True, timeout=60, check=False)
+    command += write_files(case, folder)
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=60, check=False)
     if done.returncode != 0:
         return [f"refused: {done.stderr.strip()}"]
     report = json.loads(done.stdout)
-    values = report["scores"] | (report.get("counts") or {})
+    if isinstance(case, Case):
+        values = report["scores"] | (report.get("counts") or {})
+    else:
+        pairs = report["pairs"]
+        values = report | {
+            f"{pair['first']} {pair['second']} {name}": pair[name] for pair in pairs for name in pair
+        }
 
     def agrees(found: float | None, expected: float) -> bool:
         return math.isnan(expected) if found is None else abs(found - expected) <= TOLERANCE

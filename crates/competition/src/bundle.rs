@@ -320,7 +320,8 @@ impl Loader<'_> {
     }
 
     fn gold(&mut self, round: &Round, subtask: &Subtask) -> Option<LoadedGold> {
-        let files = files_of(self.files, &round.gold, subtask);
+        let files = paths::files_at(self.files, &round.gold)
+            .filter(|name| subtask.files.matches(name) || subtask.scorer.needs_beside_gold(name));
         if files.is_empty() {
             let message = self.absence(&round.gold).unwrap_or_else(|| {
                 format!(

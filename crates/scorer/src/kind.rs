@@ -1,10 +1,11 @@
 //! What a kind of task must provide. `docs/adding-a-kind.md` walks through it.
 
+use crate::agreement::{Annotation, Annotations};
 use crate::formats::table::Items;
 use crate::problem::Findings;
 use crate::settings::Settings;
 use crate::worksheet::Worksheet;
-use crate::{Columns, Explanation, Files, Measure, Problems, Report, SettingsError, Statistics};
+use crate::{Columns, Explanation, Files, MarkedItem, Measure, Problems, Report, SettingsError, Statistics};
 
 /// The smallest part of the gold that is scored by itself: an item, a sentence or a document.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,6 +41,11 @@ pub(crate) trait Kind: Sized + Send + Sync + 'static {
 
     /// The default of the `files` setting, such as `*.{ann,txt}`.
     fn default_files(&self) -> &'static str;
+
+    /// The names of files that lie beside the gold and are loaded with it, although they hold no answers.
+    fn companions(&self) -> &'static [&'static str] {
+        &[]
+    }
 
     /// Markdown that tells participants what to send.
     fn describe_format(&self) -> String;
@@ -88,6 +94,16 @@ pub(crate) trait Kind: Sized + Send + Sync + 'static {
     /// The names of the files that carry the gold's answers.
     fn revealed_by(&self, _gold: &Self::Gold, _files: &Files) -> Vec<String> {
         Vec::new()
+    }
+
+    /// The gold as one annotator's work, if agreement can be measured on this kind.
+    fn annotations(&self, _gold: &Self::Gold) -> Option<Annotations> {
+        None
+    }
+
+    /// Pairs two annotators' answers to one unit, with the first in the place of the gold.
+    fn compare_annotations(&self, one: &Annotation, other: &Annotation) -> Vec<MarkedItem> {
+        one.compare_items(other)
     }
 
     /// `None` sends the measure to [`measure_units`](Self::measure_units). Not called for a whole-set-only one.

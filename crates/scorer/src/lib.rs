@@ -4,6 +4,7 @@
 //! [`Prediction`] is reduced to [`Statistics`], a few numbers for each unit, and every measure is a function
 //! of a weighted set of units. Parts of a test set, intervals and significance tests never read text again.
 
+pub mod agreement;
 mod explanation;
 mod files;
 mod formats;

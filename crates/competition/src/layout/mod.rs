@@ -14,7 +14,9 @@ pub fn gold_for(scorer: &Scorer, files: &Files) -> Files {
     if files.len() == 1 {
         return paths::unwrapped(files);
     }
-    paths::unwrapped(&files.filter(|path| scorer.reads(path) && !paths::is_note(path)))
+    paths::unwrapped(
+        &files.filter(|path| (scorer.reads(path) && !paths::is_note(path)) || scorer.needs_beside_gold(path)),
+    )
 }
 
 /// The prediction among the files of a folder or zip. Where there is none, or more than one, the

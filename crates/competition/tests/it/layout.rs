@@ -221,3 +221,20 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_wordnet_beside_the_gold_is_loaded_whatever_the_subtasks_pattern() {
+    let source = "slug = 'demo'\ntitle = 'Demo'\n\
+        [[subtasks]]\nid = 'a'\nfiles = '*.key'\n\
+        scorer = { preset = 'wsd-keys', files = '*.key', inventory = 'plwordnet' }\n\
+        [[phases]]\nid = 'p'\nopens = 2027-01-01\nfeedback = 'full'\ngold = 'gold'\n";
+    let gold = [
+        ("gold/a.key", "1 s1"),
+        ("gold/lemmas.txt", "kot,noun"),
+        ("gold/synsets.txt", "s1"),
+        ("gold/lexicalunits.txt", "1,1"),
+    ];
+    let bundle = bundle(source, &gold);
+    assert_eq!(outcome(&bundle, &["run.key"], None), "a:a.key<run.key");
+    assert_eq!(gold_for(&bundle.definition.subtask("a").unwrap().scorer, &files(&gold)).len(), 4);
+}

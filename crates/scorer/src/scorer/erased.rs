@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
+use crate::agreement::{Annotation, Annotations};
 use crate::formats::table::Items;
 use crate::kind::{Kind, Restated};
 use crate::problem::Findings;
 use crate::settings::Settings;
 use crate::worksheet::Worksheet;
 use crate::{
-    Columns, Explanation, Files, Formula, Measure, Problems, Report, SettingsError, Statistics, Unit,
+    Columns, Explanation, Files, Formula, MarkedItem, Measure, Problems, Report, SettingsError, Statistics,
+    Unit,
 };
 
 pub(crate) type Build = fn(&mut Settings) -> Result<Arc<dyn AnyKind>, SettingsError>;
@@ -20,6 +22,7 @@ pub(crate) fn build<K: Kind>(settings: &mut Settings) -> Result<Arc<dyn AnyKind>
 pub(crate) trait AnyKind: Send + Sync {
     fn measures(&self) -> Vec<Measure>;
     fn default_files(&self) -> &'static str;
+    fn companions(&self) -> &'static [&'static str];
     fn describe_format(&self) -> String;
     fn worksheet(&self) -> Option<Worksheet>;
     fn load_gold(self: Arc<Self>, files: &Files) -> Result<Arc<dyn AnyGold>, Problems>;
@@ -28,6 +31,8 @@ pub(crate) trait AnyKind: Send + Sync {
     fn restate(&self, measure: &str, statistics: &Statistics, units: &[usize]) -> Option<Restated>;
     fn details(&self, columns: &Columns, totals: &[f64]) -> Report;
     fn credits(&self, statistics: &Statistics) -> Vec<f64>;
+    fn annotations(&self, files: &Files) -> Result<Option<(Vec<Unit>, Annotations)>, Problems>;
+    fn compare_annotations(&self, one: &Annotation, other: &Annotation) -> Vec<MarkedItem>;
 }
 
 pub(crate) trait AnyPrediction: Send + Sync {
@@ -55,6 +60,10 @@ impl<K: Kind> AnyKind for Erased<K> {
 
     fn default_files(&self) -> &'static str {
         self.0.default_files()
+    }
+
+    fn companions(&self) -> &'static [&'static str] {
+        self.0.companions()
     }
 
     fn describe_format(&self) -> String {
@@ -87,6 +96,15 @@ impl<K: Kind> AnyKind for Erased<K> {
 
     fn credits(&self, statistics: &Statistics) -> Vec<f64> {
         self.0.credits(statistics)
+    }
+
+    fn annotations(&self, files: &Files) -> Result<Option<(Vec<Unit>, Annotations)>, Problems> {
+        let gold = self.0.load_gold(files)?;
+        Ok(self.0.annotations(&gold).map(|annotations| (self.0.units(&gold), annotations)))
+    }
+
+    fn compare_annotations(&self, one: &Annotation, other: &Annotation) -> Vec<MarkedItem> {
+        self.0.compare_annotations(one, other)
     }
 }
 

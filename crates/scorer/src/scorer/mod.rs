@@ -14,14 +14,15 @@ pub use gold::{ColumnValue, Gold, Prediction};
 use groups::Groups;
 pub use groups::{Corpus, Folds, Sizes};
 
+use crate::agreement::{Annotation, Annotations};
 use crate::files::base_name;
 use crate::kind::Restated;
 use crate::kinds::KINDS;
 use crate::settings::Settings;
 use crate::worksheet::Worksheet;
 use crate::{
-    Columns, Files, Formula, Measure, Outcome, Preset, Problem, Problems, Report, SettingsError, Statistics,
-    presets,
+    Columns, Files, Formula, MarkedItem, Measure, Outcome, Preset, Problem, Problems, Report, SettingsError,
+    Statistics, Unit, presets,
 };
 
 /// A way to score one subtask. A clone shares it.
@@ -101,6 +102,11 @@ impl Scorer {
         self.0.files.is_match(base_name(file_name)) || self.0.files.is_match(file_name)
     }
 
+    /// Whether this file must be loaded with the gold although it holds no answers, as a sense inventory must.
+    pub fn needs_beside_gold(&self, file_name: &str) -> bool {
+        self.0.kind.companions().iter().any(|name| name.eq_ignore_ascii_case(base_name(file_name)))
+    }
+
     /// Markdown that tells participants what to send.
     pub fn describe_format(&self) -> String {
         self.0.kind.describe_format()
@@ -114,10 +120,24 @@ impl Scorer {
 
     /// Parses all of `files`, whatever their names.
     pub fn load_gold(&self, files: &Files) -> Result<Gold, Problems> {
-        if files.is_empty() {
-            return Err(Problem::new(format!("there is no gold file; expected {}", self.files())).into());
-        }
+        self.check_has_gold(files)?;
         self.0.kind.clone().load_gold(files).map(Gold::new)
+    }
+
+    fn check_has_gold(&self, files: &Files) -> Result<(), Problem> {
+        match files.names().all(|name| self.needs_beside_gold(name)) {
+            true => Err(Problem::new(format!("there is no gold file; expected {}", self.files()))),
+            false => Ok(()),
+        }
+    }
+
+    pub(crate) fn annotations(&self, files: &Files) -> Result<Option<(Vec<Unit>, Annotations)>, Problems> {
+        self.check_has_gold(files)?;
+        self.0.kind.annotations(files)
+    }
+
+    pub(crate) fn compare_annotations(&self, one: &Annotation, other: &Annotation) -> Vec<MarkedItem> {
+        self.0.kind.compare_annotations(one, other)
     }
 
     /// Scores a weighted set of units. `None` is the whole set.

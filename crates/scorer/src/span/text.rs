@@ -91,15 +91,23 @@ impl Tokens {
         Self(tokens)
     }
 
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
     /// How many tokens have a character in the extent.
     pub fn touched_by(&self, extent: &Extent) -> u32 {
-        let (mut count, mut counted_to) = (0, 0);
-        for piece in extent.pieces() {
+        self.touched(extent).map(|tokens| tokens.len() as u32).sum()
+    }
+
+    /// The places of those tokens, each once.
+    pub fn touched(&self, extent: &Extent) -> impl Iterator<Item = Range<usize>> {
+        let mut counted_to = 0;
+        extent.pieces().map(move |piece| {
             let from = self.0.partition_point(|token| token.end <= piece.start).max(counted_to);
             counted_to = self.0.partition_point(|token| token.start < piece.end);
-            count += counted_to - from;
-        }
-        count as u32
+            from..counted_to
+        })
     }
 
     /// How far a span that ends at `end` can be extended while touching at most `more` further tokens.

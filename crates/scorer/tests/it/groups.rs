@@ -2,6 +2,7 @@
 
 use proptest::prelude::*;
 use tallyard_scorer::Files;
+use tallyard_scorer::significance::Resampler;
 
 use crate::support::{
     assert_score, files, property_config, refusal, report, scorer, settings_error, warnings,
@@ -176,5 +177,24 @@ proptest! {
             let is_near = found.zip(expected).is_some_and(|(found, expected)| (found - expected).abs() < 1e-12);
             prop_assert!(is_near || found == expected, "{group}: {found:?}, not {expected:?}");
         }
+    }
+}
+
+#[test]
+fn a_groups_interval_is_resampled_for_every_sort_of_measure() {
+    let (gold, prediction) = (tables(&[0, 1, 2, 3].repeat(3)), tables(&[0, 1, 2, 3, 1, 0, 2, 3, 3, 1, 2, 0]));
+    for primary in ["rmse@mean", "pearson@mean", "spearman@mean", "spearman@fold2"] {
+        let scorer = scorer(&format!("preset = 'regression'\nfolds = 3\nprimary = '{primary}'"));
+        let gold = scorer.load_gold(&gold).unwrap();
+        let [system, best] = [gold.validate(&prediction).unwrap().score(), gold.score_itself().unwrap()];
+        let resampler = Resampler::new(&scorer, 12, None);
+        let [prepared, best] = [&system, &best].map(|statistics| resampler.prepare(statistics).unwrap());
+        assert_score(&scorer.report(&system, None), primary, prepared.score());
+        let interval = prepared.interval();
+        assert!(
+            interval.low < prepared.score() && prepared.score() < interval.high,
+            "{primary}: {interval:?}"
+        );
+        assert_eq!(resampler.p_value(&best, &best), 1.0);
     }
 }

@@ -1,5 +1,6 @@
 //! Tests of the public API, with one module for each kind.
 
+mod agreement;
 mod defteval;
 mod explanations;
 mod groups;

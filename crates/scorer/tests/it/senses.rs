@@ -193,3 +193,46 @@ fn decomposed_accents_equal_composed_ones() {
         assert_eq!(warnings(&scorer(preset), &gold, &answers), "");
     }
 }
+
+fn beside_wordnet([lemmas, synsets, units]: [&str; 3]) -> Files {
+    let gold = ("a.tsv", "ORTH\tWN_ID\nzamek\ts20\n");
+    files(&[gold, ("wn/lemmas.txt", lemmas), ("wn/synsets.txt", synsets), ("wn/lexicalunits.txt", units)])
+}
+
+#[test]
+fn a_sense_that_the_wordnet_beside_the_gold_lacks_is_refused() {
+    let scorer = scorer("preset = 'poleval-wsd'\ninventory = 'plwordnet'");
+    let beside =
+        beside_wordnet(["\u{feff}zamek,noun\r\ntak, tak,adv\r\n", "s10\ns20\n\n", "1,1\n1, 2\n2\t2"]);
+    let answer = |sense: &str| files(&[("a.tsv", &format!("ORTH\tWN_ID\nzamek\t{sense}\n"))]);
+    assert_score(&report(&scorer, &beside, &answer("20")), "f1", 1.0);
+    assert_eq!(
+        refusal(&scorer, &beside, &answer("s30")),
+        "a.tsv:2: the sense \"s30\" is not in the inventory"
+    );
+    let gold = scorer.load_gold(&beside).unwrap();
+    assert_eq!(gold.expected_files(), ["a.tsv"]);
+    assert!(gold.validate(&gold.sample_prediction()).is_ok());
+}
+
+#[test]
+fn faults_of_the_wordnet_are_named_by_line() {
+    let scorer = scorer("preset = 'poleval-wsd'\ninventory = 'plwordnet'");
+    let broken = beside_wordnet(["zamek\n", "s20\n20\ns1 s2\n", "0,1\n1,4\n1\n"]);
+    assert_eq!(
+        scorer.load_gold(&broken).unwrap_err().to_string().lines().collect::<Vec<_>>(),
+        [
+            r#"wn/lemmas.txt:1: expected a lemma, a comma and a part of speech, found "zamek""#,
+            r#"wn/synsets.txt:2: "20" is repeated"#,
+            r#"wn/synsets.txt:3: expected one id, such as s10, found "s1 s2""#,
+            "wn/lexicalunits.txt:1: lemmas.txt has the rows 1 to 1, and no row 0",
+            "wn/lexicalunits.txt:2: synsets.txt has the rows 1 to 3, and no row 4",
+            r#"wn/lexicalunits.txt:3: expected a row of lemmas.txt, a comma and a row of synsets.txt, found "1""#,
+        ]
+    );
+    let cut = beside_wordnet(["zamek,noun", "s20", "1,1"]).filter(|name| name != "wn/synsets.txt");
+    assert_eq!(
+        scorer.load_gold(&cut).unwrap_err().to_string(),
+        "synsets.txt: the `inventory` needs this file once beside the gold, but there are 0"
+    );
+}

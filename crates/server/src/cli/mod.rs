@@ -1,6 +1,7 @@
 //! The command line. Each command is a module with its `Args` and a `run`.
 
 mod admin;
+mod agree;
 mod baseline;
 mod compare;
 mod connections;
@@ -33,6 +34,8 @@ enum Command {
     Score(score::Args),
     /// Test whether the differences between predictions are real
     Compare(compare::Args),
+    /// Measure how far annotators agree, and list where they differ
+    Agree(agree::Args),
     /// Write a small competition folder to start from
     Init(folder::InitArgs),
     /// Find mistakes and leaks in a competition folder
@@ -53,6 +56,7 @@ pub fn main() -> ExitCode {
         Command::Admin(command) => block_on(admin::run(command)),
         Command::Score(args) => score::run(args),
         Command::Compare(args) => compare::run(args),
+        Command::Agree(args) => agree::run(args),
         Command::Init(args) => folder::init(args),
         Command::Check(args) => folder::check(args),
         Command::Remote(command) => block_on(remote::run(command)),

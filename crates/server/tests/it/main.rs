@@ -5,6 +5,7 @@
 mod access;
 mod account;
 mod accounts;
+mod agreement;
 mod baseline;
 mod browser;
 mod campaign;

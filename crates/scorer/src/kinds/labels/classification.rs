@@ -4,6 +4,7 @@ use super::measures;
 use super::scheme::Scheme;
 use super::tallies::{self, Tallies};
 use super::vocabulary::{Label, LabelReader, Vocabulary};
+use crate::agreement::{Annotation, Annotations};
 use crate::formats::rows::{Layout, Rows};
 use crate::formats::table::{Cell, Items, KeyedTable, TABLE_FILES};
 use crate::kind::Kind;
@@ -231,6 +232,14 @@ impl Kind for Classification {
             }
             GoldItems::Rows(rows) => rows.revealed_by(files, is_common, is_answer),
         }
+    }
+
+    fn annotations(&self, gold: &Gold) -> Option<Annotations> {
+        let units = (0..self.units(gold).len()).map(|unit| {
+            let (text, items) = self.unit_answers(&gold.items, &gold.answers, unit);
+            Annotation::of_items(text, items)
+        });
+        Some(Annotations { units: units.collect(), positive: self.scheme.positive.clone() })
     }
 
     fn formula(&self, measure: &str, columns: &Columns) -> Option<Formula> {

@@ -4,6 +4,7 @@ use super::measures;
 use super::scheme::Scheme;
 use super::tallies::{self, Tallies};
 use super::vocabulary::{Label, LabelReader, Vocabulary};
+use crate::agreement::{Annotation, Annotations};
 use crate::formats::table::{Cell, Items, KeyedTable, TABLE_FILES};
 use crate::fractions::ratio;
 use crate::kind::Kind;
@@ -178,6 +179,17 @@ impl Kind for Multilabel {
             |item| sets[item].is_empty() || Some(&sets[item]) == common,
             is_answer,
         )
+    }
+
+    /// An item's whole set of labels is its category.
+    fn annotations(&self, gold: &Gold) -> Option<Annotations> {
+        let Answers { vocabulary, sets } = &gold.answers;
+        let units = sets.iter().map(|set| {
+            let mut names: Vec<&str> = set.iter().map(|&label| &*vocabulary.names[label as usize]).collect();
+            names.sort_by_cached_key(|name| name.to_lowercase());
+            Annotation::of_items(None, vec![(!names.is_empty()).then(|| Answer::new(names.join(" | "), ""))])
+        });
+        Some(Annotations { units: units.collect(), positive: None })
     }
 
     fn formula(&self, measure: &str, columns: &Columns) -> Option<Formula> {

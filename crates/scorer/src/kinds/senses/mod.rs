@@ -1,14 +1,17 @@
 //! Word senses. A system may leave a word unanswered, and the gold may accept several senses.
 
 mod format;
+mod inventory;
 mod items;
 mod worksheet;
 
-use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use format::Format;
+use inventory::Inventory;
 use items::GoldFile;
 
+use crate::agreement::{Annotation, Annotations};
 use crate::formats::plain;
 use crate::formats::senses::columns::SenseColumn;
 use crate::formats::senses::{Occurrence, keys};
@@ -35,17 +38,36 @@ pub(crate) struct Senses {
     unannotated_is_wrong: bool,
     /// Dropped from before a number, so that `s123` can equal `123`.
     number_prefix: Option<String>,
-    inventory: Option<BTreeSet<String>>,
+    inventory: Option<InventorySource>,
+}
+
+/// The value of `inventory` that asks for files beside the gold.
+const WORDNET: &str = "plwordnet";
+
+enum InventorySource {
+    Listed(Arc<Inventory>),
+    Wordnet,
+}
+
+pub(crate) struct Gold {
+    files: Vec<GoldFile>,
+    inventory: Option<Arc<Inventory>>,
 }
 
 impl Senses {
-    fn read(&self, file: &str, bytes: &[u8], problems: &mut Problems) -> Option<Vec<Occurrence>> {
+    fn read(
+        &self,
+        file: &str,
+        bytes: &[u8],
+        inventory: Option<&Inventory>,
+        problems: &mut Problems,
+    ) -> Option<Vec<Occurrence>> {
         let read = self.format.read(file, bytes, SenseColumn::Required);
         let mut occurrences = read.map_err(|found| problems.extend(found)).ok()?;
         for Occurrence { line, senses, .. } in &mut occurrences {
             for sense in senses {
                 let plain = self.without_prefix(sense);
-                if self.inventory.as_ref().is_some_and(|inventory| !inventory.contains(plain)) {
+                if inventory.is_some_and(|inventory| !inventory.contains(plain)) {
                     problems.push_with(|| {
                         Problem::at(
                             file,
@@ -126,7 +148,7 @@ fn has_weight(sense: &str) -> bool {
 }
 
 impl Kind for Senses {
-    type Gold = Vec<GoldFile>;
+    type Gold = Gold;
     /// The different senses given to each item, through all files.
     type Prediction = Vec<Vec<String>>;
 
@@ -136,13 +158,27 @@ impl Kind for Senses {
             && settings.choice("unannotated", &[("ignore", false), ("wrong", true)])?;
         let number_prefix = settings.optional("number_prefix")?;
         let mut senses = Self { format, unannotated_is_wrong, number_prefix, inventory: None };
-        if let Some(inventory) = settings.optional::<BTreeSet<String>>("inventory")? {
-            if inventory.is_empty() {
-                return Err(SettingsError::new("inventory", "`inventory` needs at least one sense"));
+        senses.inventory = match settings.unsigned::<toml::Value>("inventory")? {
+            None => None,
+            Some(toml::Value::String(name)) if name == WORDNET => {
+                settings.sign("inventory", &name);
+                Some(InventorySource::Wordnet)
             }
-            senses.inventory =
-                Some(inventory.iter().map(|sense| senses.without_prefix(sense).to_owned()).collect());
-        }
+            Some(list) => {
+                let listed: Inventory = list.try_into().map_err(|_| {
+                    SettingsError::new(
+                        "inventory",
+                        format!("`inventory` must be a list of senses, or \"{WORDNET}\""),
+                    )
+                })?;
+                if listed.is_empty() {
+                    return Err(SettingsError::new("inventory", "`inventory` needs at least one sense"));
+                }
+                settings.sign("inventory", &listed);
+                let plain = listed.iter().map(|sense| senses.without_prefix(sense).to_owned());
+                Some(InventorySource::Listed(Arc::new(plain.collect())))
+            }
+        };
         Ok(senses)
     }
 
@@ -166,6 +202,10 @@ impl Kind for Senses {
         self.format.default_files()
     }
 
+    fn companions(&self) -> &'static [&'static str] {
+        if matches!(self.inventory, Some(InventorySource::Wordnet)) { &inventory::FILES } else { &[] }
+    }
+
     fn describe_format(&self) -> String {
         let mut text = self.format.describe();
         text += "\n\nAn unanswered word lowers recall but not precision. If you give a word several senses, each \
@@ -186,10 +226,20 @@ impl Kind for Senses {
     }
 
     fn load_gold(&self, files: &Files) -> Result<Self::Gold, Problems> {
+        let (inventory, files) = match &self.inventory {
+            None => (None, files.clone()),
+            Some(InventorySource::Listed(listed)) => (Some(listed.clone()), files.clone()),
+            Some(InventorySource::Wordnet) => {
+                let read = inventory::read(files, |sense| self.without_prefix(sense).to_owned())?;
+                (Some(Arc::new(read)), files.filter(|name| !inventory::is_file(name)))
+            }
+        };
         let (mut gold, mut problems) = (Vec::new(), Problems::default());
         // KPWr keeps each document's relations beside it, in a file without tokens.
         for (name, bytes) in files.iter().filter(|(name, _)| !name.ends_with(".rel.xml")) {
-            let Some(occurrences) = self.read(name, bytes, &mut problems) else { continue };
+            let Some(occurrences) = self.read(name, bytes, inventory.as_deref(), &mut problems) else {
+                continue;
+            };
             let file = GoldFile::new(name, occurrences, &mut problems);
             if file.items.is_empty() {
                 problems.push(Problem::in_file(name, "this file has no items"));
@@ -212,17 +262,17 @@ impl Kind for Senses {
                 self.format.place_of_senses()
             )));
         }
-        problems.into_result(gold)
+        problems.into_result(Gold { files: gold, inventory })
     }
 
     fn units(&self, gold: &Self::Gold) -> Vec<Unit> {
         let mut units = Vec::new();
-        for file in gold {
+        for file in &gold.files {
             for position in (0..file.items.len()).filter(|&position| self.is_unit(&file.items[position])) {
                 let id = file.id_of(position);
                 let document = match self.format {
                     Format::Keys => format!("{}#{}", file.name, keys::document(&id)),
-                    _ if gold.len() > 1 => file.name.clone(),
+                    _ if gold.files.len() > 1 => file.name.clone(),
                     _ => id.clone(),
                 };
                 units.push(Unit { id, file: file.name.clone(), document });
@@ -232,17 +282,17 @@ impl Kind for Senses {
     }
 
     fn expected_files(&self, gold: &Self::Gold) -> Vec<String> {
-        gold.iter().map(|file| file.name.clone()).collect()
+        gold.files.iter().map(|file| file.name.clone()).collect()
     }
 
     fn read_prediction(&self, gold: &Self::Gold, files: &Files, findings: &mut Findings) -> Self::Prediction {
         let pairs = pair_files(&self.expected_files(gold), files, FileRules::ALL_NEEDED, findings);
-        let mut answers = Vec::new();
-        for (gold, pair) in gold.iter().zip(pairs) {
+        let (mut answers, inventory) = (Vec::new(), gold.inventory.as_deref());
+        for (gold, pair) in gold.files.iter().zip(pairs) {
             let first_item = answers.len();
             answers.resize(first_item + gold.items.len(), Vec::new());
             let Some((name, bytes)) = pair else { continue };
-            let Some(occurrences) = self.read(name, bytes, &mut findings.errors) else { continue };
+            let Some(occurrences) = self.read(name, bytes, inventory, &mut findings.errors) else { continue };
             if let Some(weighted) =
                 occurrences.iter().find(|found| found.senses.iter().any(|sense| has_weight(sense)))
             {
@@ -268,7 +318,7 @@ impl Kind for Senses {
         let mut builder = StatisticsBuilder::default();
         let [credit, answered, annotated] =
             [CREDIT, ANSWERED, ANNOTATED].map(|tally| builder.column("", tally));
-        let items = gold.iter().flat_map(|file| &file.items).zip(prediction);
+        let items = gold.files.iter().flat_map(|file| &file.items).zip(prediction);
         for (item, answers) in items.filter(|(item, _)| self.is_unit(item)) {
             if !answers.is_empty() {
                 builder.add(credit, share_accepted(item, answers));
@@ -281,7 +331,8 @@ impl Kind for Senses {
     }
 
     fn explain(&self, gold: &Self::Gold, prediction: &Self::Prediction, unit: usize) -> Explanation {
-        let words = gold.iter().flat_map(|file| (0..file.items.len()).map(move |position| (file, position)));
+        let words =
+            gold.files.iter().flat_map(|file| (0..file.items.len()).map(move |position| (file, position)));
         let mut units =
             words.zip(prediction).filter(|((file, position), _)| self.is_unit(&file.items[*position]));
         let Some(((file, position), answers)) = units.nth(unit) else { return Explanation::default() };
@@ -302,7 +353,7 @@ impl Kind for Senses {
     }
 
     fn score_itself(&self, gold: &Self::Gold) -> Result<Statistics, Problems> {
-        let answers = gold.iter().flat_map(|file| &file.items).map(|item| item.senses.clone());
+        let answers = gold.files.iter().flat_map(|file| &file.items).map(|item| item.senses.clone());
         Ok(self.score(gold, &answers.collect()))
     }
 
@@ -311,8 +362,13 @@ impl Kind for Senses {
     }
 
     fn sample_prediction(&self, gold: &Self::Gold) -> Files {
-        let sense = self.inventory.iter().flatten().next().map_or("sense-id", String::as_str);
-        gold.iter()
+        let sense = gold
+            .inventory
+            .as_ref()
+            .and_then(|inventory| inventory.first())
+            .map_or("sense-id", String::as_str);
+        gold.files
+            .iter()
             .map(|file| (file.name.clone(), self.format.write(&file.items, &mut |_| sense.to_owned()).into()))
             .collect()
     }
@@ -320,7 +376,7 @@ impl Kind for Senses {
     fn check_inputs(&self, gold: &Self::Gold, inputs: &Files) -> Problems {
         let mut findings = Findings::default();
         // The inputs of a key-file task are in some other format, such as the framework's XML.
-        for gold in gold.iter().filter(|_| self.format.is_running_text()) {
+        for gold in gold.files.iter().filter(|_| self.format.is_running_text()) {
             let Some(bytes) = inputs.get(&gold.name) else { continue };
             match self.format.read(&gold.name, bytes, SenseColumn::Optional) {
                 Ok(tokens) => drop(gold.align(&gold.name, tokens, &mut findings)),
@@ -334,9 +390,22 @@ impl Kind for Senses {
     fn revealed_by(&self, gold: &Self::Gold, files: &Files) -> Vec<String> {
         files
             .iter()
-            .filter(|(name, bytes)| self.reveals(gold, name, bytes))
+            .filter(|(name, bytes)| self.reveals(&gold.files, name, bytes))
             .map(|(name, _)| name.to_owned())
             .collect()
+    }
+
+    /// A word's whole set of senses is its category.
+    fn annotations(&self, gold: &Self::Gold) -> Option<Annotations> {
+        let items = gold.files.iter().flat_map(|file| &file.items).filter(|item| self.is_unit(item));
+        let units = items.map(|item| {
+            let word = Some(item.word.clone()).filter(|word| !word.is_empty());
+            Annotation::of_items(
+                word,
+                vec![answer(item, &item.senses).map(|answer| Answer::new(answer.label, ""))],
+            )
+        });
+        Some(Annotations { units: units.collect(), positive: None })
     }
 
     fn formula(&self, measure: &str, columns: &Columns) -> Option<Formula> {

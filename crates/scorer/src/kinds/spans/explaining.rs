@@ -7,8 +7,9 @@ use foldhash::HashSet;
 
 use super::scoring::Slots;
 use super::{Gold, Prediction, Spans};
+use crate::agreement::Annotation;
 use crate::matching::spans::{Item, Sides, Verdict};
-use crate::span::{Document, Extent, LabelId, Span, Text, Tokens};
+use crate::span::{Document, Extent, LabelId, Labels, Span, Text, Tokens};
 use crate::{Answer, Explanation, Mark, MarkedItem};
 
 /// A span with its label's name, in the offsets of its unit.
@@ -38,6 +39,25 @@ impl Excerpt<'_> {
 
     pub fn tokens(&self) -> Tokens {
         self.sentence.and(self.text()).map_or_else(|| self.document.tokens(), Tokens::of_rows)
+    }
+
+    /// The document's own spans, all taken as required. A token's label is that of each span that touches it.
+    pub fn annotation(&self, labels: &Labels) -> Annotation {
+        let mut spans = self.spans(&self.document.spans, |label| labels.names()[label as usize].as_str());
+        spans.iter_mut().for_each(|(_, span)| span.optional = false);
+        spans.sort_by_cached_key(|(label, _)| label.to_lowercase());
+        let tokens = self.tokens();
+        let mut by_token: Vec<Vec<&str>> = vec![Vec::new(); tokens.count()];
+        for (label, span) in &spans {
+            for token in tokens.touched(&span.extent).flatten() {
+                if by_token[token].last() != Some(&label.as_str()) {
+                    by_token[token].push(label);
+                }
+            }
+        }
+        let items =
+            by_token.iter().map(|labels| (!labels.is_empty()).then(|| Answer::new(labels.join(" | "), "")));
+        Annotation { text: self.text().map(str::to_owned), items: items.collect(), spans, tokens }
     }
 
     /// Those of the document's spans that lie here.

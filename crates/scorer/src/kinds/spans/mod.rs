@@ -10,6 +10,7 @@ mod worksheet;
 
 use std::sync::Arc;
 
+use crate::agreement::{Annotation, Annotations};
 use crate::formats::spans::{self as formats, Answers, Reading, Role, SpanFormat, by_file, file_names};
 use crate::kind::Kind;
 use crate::matching::spans::{Credit, Criterion, Slack};
@@ -18,7 +19,8 @@ use crate::settings::Settings;
 use crate::span::{Document, LabelRules, Labels, Span, Tokens};
 use crate::worksheet::Worksheet;
 use crate::{
-    Columns, Explanation, Files, Formula, Measure, Problem, Problems, Report, SettingsError, Statistics, Unit,
+    Columns, Explanation, Files, Formula, MarkedItem, Measure, Problem, Problems, Report, SettingsError,
+    Statistics, Unit,
 };
 use counting::Count;
 use worksheet::SpanSheet;
@@ -229,6 +231,16 @@ impl Kind for Spans {
 
     fn revealed_by(&self, gold: &Gold, files: &Files) -> Vec<String> {
         inputs::revealing(self, &gold.corpus, files)
+    }
+
+    fn annotations(&self, gold: &Gold) -> Option<Annotations> {
+        let units = explaining::excerpts(self, gold).map(|excerpt| excerpt.annotation(&gold.corpus.labels));
+        Some(Annotations { units: units.collect(), positive: None })
+    }
+
+    fn compare_annotations(&self, one: &Annotation, other: &Annotation) -> Vec<MarkedItem> {
+        let with_text = if one.text.is_some() { one } else { other };
+        explaining::mark(self, with_text.text.as_deref(), &with_text.tokens, [&one.spans, &other.spans])
     }
 
     fn formula(&self, measure: &str, columns: &Columns) -> Option<Formula> {

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use super::gold::GroupedGold;
 use super::{Derived, Groups, Sizes, Summary};
+use crate::agreement::{Annotation, Annotations};
 use crate::fractions::ratio;
 use crate::kind::Restated;
 use crate::scorer::erased::{AnyGold, AnyKind};
 use crate::statistics::MEMBERS;
 use crate::worksheet::Worksheet;
-use crate::{Columns, Files, Formula, Measure, Problems, Report, Statistics};
+use crate::{Columns, Files, Formula, MarkedItem, Measure, Problems, Report, Statistics, Unit};
 
 pub(super) struct Grouped {
     pub kind: Arc<dyn AnyKind>,
@@ -56,6 +57,10 @@ impl AnyKind for Grouped {
 
     fn default_files(&self) -> &'static str {
         self.kind.default_files()
+    }
+
+    fn companions(&self) -> &'static [&'static str] {
+        self.kind.companions()
     }
 
     fn describe_format(&self) -> String {
@@ -153,5 +158,14 @@ impl AnyKind for Grouped {
 
     fn credits(&self, statistics: &Statistics) -> Vec<f64> {
         self.kind.credits(statistics)
+    }
+
+    /// An annotation set need not cover the groups.
+    fn annotations(&self, files: &Files) -> Result<Option<(Vec<Unit>, Annotations)>, Problems> {
+        self.kind.annotations(files)
+    }
+
+    fn compare_annotations(&self, one: &Annotation, other: &Annotation) -> Vec<MarkedItem> {
+        self.kind.compare_annotations(one, other)
     }
 }
