@@ -76,7 +76,7 @@ impl Excerpt<'_> {
 pub(super) fn explain(scorer: &Spans, gold: &Gold, prediction: &Prediction, unit: usize) -> Explanation {
     let Some(excerpt) = excerpts(scorer, gold).nth(unit) else { return Explanation::default() };
     let Slots { names, gold: gold_slots, predicted: predicted_slots } =
-        Slots::new(&gold.corpus.labels, &prediction.labels);
+        Slots::new(&gold.corpus, &prediction.labels);
     let side = |spans: &[Span], slots: &[u32]| {
         excerpt.spans(spans, |label| names[slots[label as usize] as usize].as_str())
     };

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::measures::{INTERSECTION, IOU, UNION, UNITS};
-use super::{CRITERIA, Gold, Prediction, Spans};
+use super::{CRITERIA, Corpus, Gold, Prediction, Spans};
 use crate::Statistics;
 use crate::fractions::ratio;
 use crate::matching::spans::{Criterion, Item, Sides, Verdict};
@@ -15,7 +15,7 @@ use crate::statistics::{ColumnId, StatisticsBuilder};
 use crate::tallies::{SlotColumns, Tallies, TallyColumns};
 
 pub(super) fn score(scorer: &Spans, gold: &Gold, prediction: &Prediction) -> Statistics {
-    let mut scoring = Scoring::new(scorer, &gold.corpus.labels, &prediction.labels);
+    let mut scoring = Scoring::new(scorer, &gold.corpus, &prediction.labels);
     for (index, (document, answers)) in gold.corpus.documents.iter().zip(&prediction.answers).enumerate() {
         let criteria = scorer.criteria(gold.tokens.get(index));
         let text = document.text.as_ref();
@@ -44,10 +44,17 @@ pub(super) struct Slots {
 }
 
 impl Slots {
-    pub fn new(gold: &Labels, predicted: &Labels) -> Self {
+    pub fn new(corpus: &Corpus, predicted: &Labels) -> Self {
+        let gold = &corpus.labels;
         // A predicted label that the gold has only in another letter case is that label.
         let mut spellings: HashMap<String, Vec<&str>> = HashMap::default();
         gold.scored().for_each(|(_, name)| spellings.entry(name.to_lowercase()).or_default().push(name));
+        if !gold.is_closed() && spellings.values().any(|names| names.len() > 1) {
+            // A spelling that only ever continues a chunk is no label of its own.
+            let spans = corpus.documents.iter().flat_map(|document| &document.spans);
+            let used: HashSet<&str> = spans.map(|span| gold.names()[span.label as usize].as_str()).collect();
+            spellings.values_mut().for_each(|names| names.retain(|name| used.contains(name)));
+        }
         let respell = |name: &str| match spellings.get(&name.to_lowercase()).map(Vec::as_slice) {
             Some([only]) => (*only).to_owned(),
             _ => name.to_owned(),
@@ -107,7 +114,7 @@ struct Scoring<'a> {
 }
 
 impl<'a> Scoring<'a> {
-    fn new(scorer: &'a Spans, gold: &Labels, predicted: &Labels) -> Self {
+    fn new(scorer: &'a Spans, gold: &Corpus, predicted: &Labels) -> Self {
         let Slots { names, gold, predicted } = Slots::new(gold, predicted);
         let mut statistics = StatisticsBuilder::default();
         Self {
