@@ -12,7 +12,7 @@ const INTRODUCTION: &str = "\
 
 Every measure of every preset. The first of each table is primary unless the scorer sets `primary`. Higher is
 better unless marked. An undefined value is `null` in JSON and is never ranked. [Scoring](scoring.md) explains the
-presets and their options.
+presets and their options. [Corpora, folds and sizes](scoring/groups.md) add measures such as `f1@news` to any preset.
 
 This page is generated from the code: `UPDATE_DOCS=1 cargo test -p tallyard-scorer metric_reference` rewrites it.
 ";
