@@ -97,10 +97,12 @@ const PHASE: &[Group] = &[
         ("release", "Release scores", Text, "A time. Without one, you release them."),
         ("publish_gold", "Publish the gold", Text, "A time, or true if it is public anyway."),
     ]),
-    ("Public part", "For feedback on a public part of the gold, give a fraction or a list. The final ranking is on the rest.", &[
+    ("Public part", "For feedback on a public part of the gold, give a fraction, a list or a column. The final ranking is on the rest.", &[
         ("public_part.fraction", "Public fraction", Text, "Between 0 and 1, such as 0.3."),
         ("public_part.seed", "Seed", Text, "Needed with a fraction: any number that you keep secret."),
         ("public_part.list", "List of public documents", Text, "A file in the folder, with one name on each line."),
+        ("public_part.column", "Column of the gold", Text, "In a table: a column whose cells say public or private."),
+        ("public_part.value", "Value for public items", Text, "Only if that column marks them with another word."),
         ("ladder_margin", "Ladder margin", Text, "By how much an entry must beat the team’s best to be shown."),
     ]),
 ];
