@@ -36,7 +36,7 @@ def seconds(action: Callable[[], object]) -> float:
 
 
 class Client:
-    """One keep-alive connection. Any answer of 400 or more raises."""
+    """One keep-alive connection. A refusal raises PermissionError, and a fault of the server RuntimeError."""
 
     def __init__(self, address: str, token: str | None = None) -> None:
         self.connection = http.client.HTTPConnection(address.removeprefix("http://"), timeout=120)
@@ -49,7 +49,8 @@ class Client:
         response = self.connection.getresponse()
         content = response.read()
         if response.status >= 400:
-            raise RuntimeError(f"{method} {path}: {response.status} {content[:300]!r}")
+            failure = PermissionError if response.status < 500 else RuntimeError
+            raise failure(f"{method} {path}: {response.status} {content[:300]!r}")
         return content
 
     def get(self, path: str) -> Any:
