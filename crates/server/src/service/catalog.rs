@@ -1,11 +1,11 @@
 //! What competitions there are, and what each asks for.
 
-use anyhow::Context;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use tallyard_competition::{Audience, Counts, Definition, Feedback, Listing, Registration, Track, Window};
+use tallyard_competition::{Audience, Counts, Feedback, Listing, Registration, Track, Window};
 use utoipa::ToSchema;
 
+use super::bundles;
 use super::visit::{RoundView, Visit};
 use crate::app::App;
 use crate::clock::Time;
@@ -63,7 +63,7 @@ pub async fn list(app: &App, user: Option<&User>) -> Result<Vec<CompetitionSumma
     let is_admin = user.is_some_and(|user| user.role == Role::Admin);
     let mut summaries = Vec::new();
     for listed in competitions::list(&mut app.db.read(), user.map(|user| user.id)).await? {
-        let definition = Definition::parse(&listed.source).context("a stored competition does not parse")?;
+        let definition = bundles::definition(app, listed.id, listed.live_revision).await?;
         let is_shown = match definition.listing {
             Listing::Public => true,
             Listing::Unlisted => listed.takes_part,
@@ -81,11 +81,11 @@ pub async fn list(app: &App, user: Option<&User>) -> Result<Vec<CompetitionSumma
             next_deadline: next(|window| window.closes),
             next_opening: next(|window| Some(window.opens)),
             subtasks: definition.subtasks.iter().map(|subtask| subtask.title.clone()).collect(),
-            slug: definition.slug,
-            title: definition.title,
-            summary: definition.summary,
+            slug: definition.slug.clone(),
+            title: definition.title.clone(),
+            summary: definition.summary.clone(),
             listing: definition.listing,
-            zone: definition.zone,
+            zone: definition.zone.clone(),
             teams: listed.teams,
             you_organize: listed.organizes,
             you_take_part: listed.takes_part,

@@ -10,8 +10,8 @@ use serde::Serialize;
 use tallyard_competition::{Bundle, Extension, archive, check};
 use tallyard_scorer::{Files, Problem, Problems};
 
+use super::bundles;
 use super::visit::{Organizer, Visit};
-use super::{bundles, revisions};
 use crate::app::App;
 use crate::error::{Error, Fault, Kind, Refusal, Result};
 use crate::store::blobs::BlobKey;
@@ -232,7 +232,7 @@ async fn replace(
 /// Makes a saved revision live: one that waited for its re-score to be confirmed, or an earlier one.
 pub async fn activate(organizer: Organizer<'_>, number: i64, options: &SaveOptions) -> Result<Saved> {
     let Visit { app, competition, records, .. } = organizer.visit;
-    let revision = revisions::find(organizer.visit, number).await?;
+    let revision = bundles::revision(app, competition.id, number).await?;
     let would_undo_a_colleague =
         revision.activated_at.is_none() && revision.based_on != Some(competition.live_revision);
     if would_undo_a_colleague || options.based_on.is_some_and(|seen| seen != competition.live_revision) {

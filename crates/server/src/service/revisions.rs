@@ -9,8 +9,8 @@ use utoipa::ToSchema;
 use super::standings::{self, Standings};
 use super::visit::{Organizer, RoundView, Visit};
 use super::{bundles, publishing};
-use crate::error::{Error, Fault, Result};
-use crate::store::competitions::{self, Revision, RevisionSummary};
+use crate::error::{Fault, Result};
+use crate::store::competitions::{self, RevisionSummary};
 use crate::store::entries::{self, Failure};
 use crate::store::events::Event;
 use crate::store::ids::TeamId;
@@ -77,20 +77,16 @@ pub async fn list(organizer: Organizer<'_>) -> Result<Vec<RevisionSummary>> {
     competitions::revisions(&mut organizer.visit.app.db.read(), organizer.visit.competition.id).await
 }
 
-pub(super) async fn find(visit: &Visit, number: i64) -> Result<Revision> {
-    let revision = competitions::revision(&mut visit.app.db.read(), visit.competition.id, number).await?;
-    revision.ok_or_else(|| Error::not_found(format!("revision {number}")))
-}
-
 /// What the check found when the revision was saved.
 pub async fn warnings(organizer: Organizer<'_>, number: i64) -> Result<Vec<Fault>> {
-    Ok(find(organizer.visit, number).await?.warnings.0)
+    Ok(bundles::revision(&organizer.visit.app, organizer.visit.competition.id, number).await?.warnings.0)
 }
 
 /// The whole folder, gold included, as a file name and a zip.
 pub async fn folder(organizer: Organizer<'_>, number: i64) -> Result<(String, Bytes)> {
     let visit = organizer.visit;
-    let zip = visit.app.blobs.get(&find(visit, number).await?.blob).await?;
+    let zip =
+        visit.app.blobs.get(&bundles::revision(&visit.app, visit.competition.id, number).await?.blob).await?;
     Ok((format!("{}-revision-{number}.zip", visit.competition.slug), zip))
 }
 

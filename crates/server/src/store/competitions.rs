@@ -22,6 +22,7 @@ pub struct Revision {
     pub blob: BlobKey,
     pub digest: String,
     pub warnings: JsonText<Vec<Fault>>,
+    pub source: String,
     pub based_on: Option<i64>,
     pub activated_at: Option<Time>,
 }
@@ -53,10 +54,11 @@ pub struct NewRevision<'a> {
     pub based_on: Option<i64>,
 }
 
-/// A competition's live `competition.toml`, and one person's part in it.
+/// A competition, and one person's part in it.
 #[derive(sqlx::FromRow)]
 pub struct Listed {
-    pub source: String,
+    pub id: CompetitionId,
+    pub live_revision: i64,
     pub teams: i64,
     pub organizes: bool,
     pub takes_part: bool,
@@ -78,13 +80,12 @@ pub async fn lock(tx: &mut Tx, id: CompetitionId) -> Result<i64> {
 
 pub async fn list(conn: &mut Conn, user: Option<UserId>) -> Result<Vec<Listed>> {
     query(
-        "SELECT source,
+        "SELECT id, live_revision,
              (SELECT count(*) FROM teams WHERE competition_id = c.id AND status = 'active') AS teams,
              EXISTS (SELECT 1 FROM organizers WHERE competition_id = c.id AND user_id = $1) AS organizes,
              EXISTS (SELECT 1 FROM members WHERE competition_id = c.id AND user_id = $1 AND left_at IS NULL)
                  AS takes_part
-         FROM competitions c JOIN revisions r ON r.competition_id = c.id AND r.number = c.live_revision
-         ORDER BY c.id DESC",
+         FROM competitions c ORDER BY c.id DESC",
     )
     .bind(user)
     .all(conn)
