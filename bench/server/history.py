@@ -31,7 +31,9 @@ def competition() -> dict[str, bytes]:
     definition = f'slug = "{SLUG}"\ntitle = "A large competition"\n'
     for number, subtask in enumerate(SUBTASKS, 1):
         definition += f'[[subtasks]]\nid = "{subtask}"\nscorer = {{ preset = "defteval-{number}" }}\n'
-    definition += '[[phases]]\nid = "open"\nopens = 2020-01-01\ngold = "gold"\nfeedback = "full"\ncounts = "best"\n'
+    definition += (
+        '[[phases]]\nid = "open"\nopens = 2020-01-01\ngold = "gold"\nfeedback = "full"\ncounts = "best"\n'
+    )
     gold = {f"gold/{name}": content for name, content in labelled(0).items()}
     return {"competition.toml": definition.encode(), **gold}
 

@@ -272,10 +272,11 @@ impl Loader<'_> {
 
     fn golds(&mut self, subtask: &Subtask) -> HashMap<String, LoadedGold> {
         let mut golds = HashMap::new();
-        for round in self.definition.rounds().filter(|round| round.subtask == subtask.id) {
-            golds.entry(&round.gold).or_insert_with(|| self.gold(round, subtask));
+        let rounds = self.definition.rounds().filter(|round| round.subtask == subtask.id);
+        for round in rounds.flat_map(|round| std::iter::once(round.clone()).chain(round.as_pool())) {
+            golds.entry(round.gold.clone()).or_insert_with(|| self.gold(&round, subtask));
         }
-        golds.into_iter().filter_map(|(place, gold)| Some((place.clone(), gold?))).collect()
+        golds.into_iter().filter_map(|(place, gold)| Some((place, gold?))).collect()
     }
 
     fn splits(

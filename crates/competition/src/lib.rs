@@ -14,6 +14,7 @@ pub mod edit;
 pub mod layout;
 pub mod markdown;
 mod paths;
+pub mod pool;
 pub mod rules;
 mod split;
 mod starter;
@@ -23,9 +24,10 @@ mod wording;
 pub use bundle::{Bundle, Page};
 pub use check::{Extension, Findings, check, exposed_by_release};
 pub use definition::{
-    Audience, Counts, DEFINITION_FILE, Definition, Feedback, FilePattern, Listing, Phase, PublicPart,
-    PublishGold, Question, Quota, Registration, Round, Subtask, Track,
+    ActiveLearning, Audience, Counts, DEFINITION_FILE, Definition, Feedback, FilePattern, Listing, Phase,
+    PublicPart, PublishGold, Question, Quota, Registration, Round, Subtask, Track,
 };
+pub use pool::Pool;
 pub use split::Split;
 pub use starter::starter;
 pub use time::{Window, Zone};

@@ -13,6 +13,8 @@ use crate::wording::some_of;
 use crate::{Bundle, Feedback, PublishGold, Round};
 
 pub(super) fn find(bundle: &Bundle, extensions: &[Extension]) -> Findings {
+    let pools: Vec<(&Round, Round)> =
+        bundle.definition.rounds().filter_map(|round| Some((round, round.as_pool()?))).collect();
     let mut search =
         Search { bundle, extensions, overlap: Overlap::new(bundle), findings: Findings::default() };
     let rounds = bundle.definition.rounds();
@@ -36,6 +38,9 @@ pub(super) fn find(bundle: &Bundle, extensions: &[Extension]) -> Findings {
             }
         }
     }
+    for (round, pool) in &pools {
+        search.pool(round, pool);
+    }
     search.findings.warnings.extend(search.overlap.unopened);
     search.findings
 }
@@ -56,6 +61,30 @@ impl<'a> Search<'a> {
             let message =
                 format!("the gold of {} is among the public files, in {}", named(round), some_of(files));
             self.error(round, "gold", format!("{message}; {IF_PUBLIC}"));
+        }
+    }
+
+    /// A team must get no label that it has not paid for, and no test answer at any price.
+    fn pool(&mut self, round: &'a Round, pool: &'a Round) {
+        let mut files = self.overlap.in_public(pool);
+        files.extend(self.overlap.in_inputs(pool, pool));
+        if !files.is_empty() {
+            let message = format!(
+                "the labels of the pool are public, in {}; give the pool documents of its own",
+                some_of(files)
+            );
+            self.error(round, "active", message);
+        }
+        for other in self.bundle.definition.rounds() {
+            self.inputs(pool, other);
+            self.published_gold(pool, other);
+            if other.publish_gold != PublishGold::Always && self.overlap.in_gold(other, pool) {
+                self.error(
+                    round,
+                    "active",
+                    format!("the pool holds answers of {}; take those documents out", named(other)),
+                );
+            }
         }
     }
 

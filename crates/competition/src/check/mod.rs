@@ -12,7 +12,7 @@ use tallyard_scorer::{Problem, Problems};
 pub use self::release::exposed_by_release;
 use crate::bundle::located;
 use crate::wording::quoted;
-use crate::{Bundle, Round};
+use crate::{Bundle, Pool, Round};
 
 /// One team's later deadline for a round.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,6 +43,11 @@ pub fn check(bundle: &Bundle, extensions: &[Extension]) -> Findings {
             && pairs.insert((&round.subtask, &round.gold, inputs))
         {
             check_inputs(bundle, round, inputs, &mut findings);
+        }
+    }
+    for round in bundle.definition.rounds() {
+        if let Some(pool) = round.as_pool() {
+            check_pool(bundle, round, &pool, &mut findings);
         }
     }
     for subtask in &bundle.definition.subtasks {
@@ -89,6 +94,34 @@ fn check_inputs(bundle: &Bundle, round: &Round, place: &str, findings: &mut Find
     }
 }
 
+fn check_pool(bundle: &Bundle, round: &Round, as_pool: &Round, findings: &mut Findings) {
+    let texts = bundle.inputs(as_pool);
+    let against = round.active.as_ref().and_then(|active| active.against.as_deref());
+    let has_curve = |id: &str| {
+        bundle
+            .definition
+            .round(&round.phase, id)
+            .is_some_and(|other| bundle.subtask(other).scorer.sizes().is_some())
+    };
+    let message = match Pool::of(bundle, round) {
+        None => "active learning needs a scorer with `sizes`, such as sizes = [10, 20, 50]".to_owned(),
+        Some(pool) if pool.sizes.iter().any(|&size| size > pool.documents().len()) => {
+            format!(
+                "the pool has {} documents, one in each file, which is fewer than the largest size",
+                pool.documents().len()
+            )
+        }
+        Some(_) if texts.is_empty() => "`texts` has no file that matches the subtask's `files`".to_owned(),
+        Some(_) if !against.is_none_or(has_curve) => {
+            "`against` must name a subtask of this phase that has `sizes`".to_owned()
+        }
+        Some(_) => {
+            return check_inputs(bundle, as_pool, as_pool.inputs.as_deref().unwrap_or_default(), findings);
+        }
+    };
+    findings.errors.push(bundle.definition.problem_at_setting(round, "active", message));
+}
+
 fn named(round: &Round) -> String {
-    format!("round {}/{}", round.phase, round.subtask)
+    format!("round {}/{}{}", round.phase, round.subtask, if round.is_pool() { " (its pool)" } else { "" })
 }

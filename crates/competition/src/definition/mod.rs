@@ -12,7 +12,7 @@ use serde::Serialize;
 use tallyard_scorer::{Problem, Problems, Scorer};
 
 pub use pattern::FilePattern;
-pub use round::{Audience, Counts, Feedback, PublicPart, PublishGold, Quota, Round};
+pub use round::{ActiveLearning, Audience, Counts, Feedback, PublicPart, PublishGold, Quota, Round};
 
 use crate::Zone;
 

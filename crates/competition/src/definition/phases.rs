@@ -2,13 +2,15 @@
 
 use super::parse::home_of;
 use super::section::{Field, Section};
-use super::{Audience, Counts, Feedback, Lines, Phase, PublicPart, PublishGold, Quota, Round};
+use super::{
+    ActiveLearning, Audience, Counts, Feedback, Lines, Phase, PublicPart, PublishGold, Quota, Round,
+};
 use crate::time::DayEdge;
 use crate::wording::{quoted, suggestion};
 use crate::{Window, Zone};
 
 /// What a phase sets for its rounds, and an override for one of them.
-pub(super) const ROUND_KEYS: [&str; 12] = [
+pub(super) const ROUND_KEYS: [&str; 13] = [
     "opens",
     "closes",
     "gold",
@@ -21,6 +23,7 @@ pub(super) const ROUND_KEYS: [&str; 12] = [
     "leaderboard",
     "release",
     "publish_gold",
+    "active",
 ];
 const USUAL_LADDER_MARGIN: f64 = 0.01;
 const PUBLIC_PART_EXAMPLE: &str = "{ fraction = 0.3, seed = 4711 }";
@@ -94,6 +97,15 @@ fn read_overrides<'a>(phase: Section<'a>, subtasks: &[&str]) -> Vec<(&'a str, Se
         Some((field.key, field.section(EXAMPLE)?.allow(&ROUND_KEYS, |_| None)))
     };
     overrides.into_iter().flat_map(Section::fields).filter_map(read).collect()
+}
+
+fn read_active(field: Field) -> Option<ActiveLearning> {
+    let table = field
+        .section("{ pool = \"pool/labelled\", texts = \"pool/texts\" }")?
+        .allow(&["pool", "texts", "against"], |_| None);
+    let pool = table.require("pool", "\"pool/labelled\"").and_then(Field::path);
+    let texts = table.require("texts", "\"pool/texts\"").and_then(Field::path);
+    Some(ActiveLearning { against: table.get("against").and_then(Field::string), pool: pool?, texts: texts? })
 }
 
 fn read_public_part(field: Field) -> Option<PublicPart> {
@@ -171,6 +183,7 @@ impl<'a> Settings<'a> {
                 .unwrap_or(Audience::Public),
             release: self.optional("release").and_then(|field| field.time(zone, DayEdge::Start)),
             publish_gold: publish_gold.unwrap_or(PublishGold::Never),
+            active: self.optional("active").and_then(read_active),
             // Last, so that everything above is checked even without them.
             window: window?,
             gold: gold?,

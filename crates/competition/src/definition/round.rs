@@ -23,6 +23,37 @@ pub struct Round {
     /// When scores are released without an organizer's act.
     pub release: Option<Timestamp>,
     pub publish_gold: PublishGold,
+    pub active: Option<ActiveLearning>,
+}
+
+/// The folders of a round in which the server hands out labels batch by batch.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ActiveLearning {
+    /// The labelled documents, in the gold's format.
+    pub pool: String,
+    /// The same documents without labels.
+    pub texts: String,
+    /// The subtask whose fixed-subset curve a team's own is drawn against.
+    pub against: Option<String>,
+}
+
+impl Round {
+    /// The pool as if it were the gold of a blind round, so that it is read and guarded as gold is.
+    pub fn as_pool(&self) -> Option<Self> {
+        let active = self.active.clone()?;
+        Some(Self {
+            gold: active.pool,
+            inputs: Some(active.texts),
+            feedback: Feedback::None,
+            public_part: None,
+            publish_gold: PublishGold::Never,
+            ..self.clone()
+        })
+    }
+
+    pub(crate) fn is_pool(&self) -> bool {
+        self.active.as_ref().is_some_and(|active| active.pool == self.gold)
+    }
 }
 
 /// How many entries a team may make. `None` is no limit.

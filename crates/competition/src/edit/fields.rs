@@ -81,6 +81,9 @@ const ROUND: &[(&str, Shape)] = &[
     ("leaderboard", Shape::Choice("public")),
     ("release", Shape::Time(DayEdge::Start)),
     ("publish_gold", Shape::Time(DayEdge::Start)),
+    ("active.pool", Shape::Path),
+    ("active.texts", Shape::Path),
+    ("active.against", Shape::Text),
 ];
 const QUESTION: &[(&str, Shape)] = &[
     ("id", Shape::Text),

@@ -36,3 +36,13 @@ pub fn prediction_for(scorer: &Scorer, gold: &Gold, files: &Files) -> Files {
     }
     if found.is_empty() { files.clone() } else { search::gather(files, &found) }
 }
+
+/// The files that answer the `expected` names, under those names. A lone file answers a lone name.
+pub(crate) fn named(files: &Files, expected: &[String]) -> Files {
+    let paths: Vec<&str> = files.names().collect();
+    match (search::by_name(files, &paths, expected), expected, &paths[..]) {
+        (Ok(found), ..) if !found.is_empty() => search::gather(files, &found),
+        (_, [name], [path]) => search::gather(files, &[(name.clone(), *path)].into()),
+        _ => files.clone(),
+    }
+}

@@ -19,6 +19,7 @@ fn a_short_definition_gets_the_defaults() {
     assert_eq!((definition.listing, definition.registration), (Listing::Public, Registration::Open));
     let expected = Round {
         public_part: None,
+        active: None,
         ladder_margin: 0.01,
         phase: "p".into(),
         subtask: "a".into(),

@@ -98,6 +98,19 @@ impl FromRequestParts<App> for Managing {
     }
 }
 
+/// The visit of a member of an admitted team, made sure of before anything else in the request is read.
+pub struct Member(pub Visit);
+
+impl FromRequestParts<App> for Member {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
+        let visit = Visit::from_request_parts(parts, app).await?;
+        visit.admitted_team()?;
+        Ok(Self(visit))
+    }
+}
+
 /// For routes with a `{submission}`.
 impl FromRequestParts<App> for Opened {
     type Rejection = Error;

@@ -104,6 +104,7 @@ impl FileForm {
             content: self.content,
             answers,
             idempotency_key,
+            is_refereed: false,
         };
         // Ignoring a misspelt field, or `dry_run` sent as one, would spend a submission that was not meant.
         match self.fields.keys().find(|name| !name.starts_with("answer.")) {

@@ -2,6 +2,7 @@
 
 pub mod account;
 pub mod accounts;
+pub mod active;
 pub mod announcements;
 pub mod bundles;
 pub mod catalog;

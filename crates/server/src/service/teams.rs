@@ -107,6 +107,7 @@ pub async fn leave(visit: &Visit) -> Result<()> {
             return Err(Error::forbidden("ladder_running", detail));
         }
     }
+    super::active::ensure_no_open_run(&mut tx, visit, team.id).await?;
     if matches!(team.status, TeamStatus::Rejected | TeamStatus::Disqualified) {
         // Or leaving and founding another team would undo the organizers' decision.
         return Err(Error::forbidden(

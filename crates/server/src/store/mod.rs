@@ -3,6 +3,7 @@
 //! Functions that read take a [`db::Conn`]; those that write or lock take a [`db::Tx`].
 //! Locks are taken in one order: competition, team, rounds by id.
 
+pub mod active;
 pub mod activity;
 pub mod announcements;
 pub mod audit;

@@ -6,6 +6,7 @@ mod access;
 mod account;
 mod accounts;
 mod agreement;
+mod active;
 mod baseline;
 mod browser;
 mod campaign;

@@ -90,6 +90,7 @@ impl Stage {
 
 fn upload_of(example: &Example, entrant: &Entrant, run: &Run, time: Time) -> anyhow::Result<Upload> {
     Ok(Upload {
+        is_refereed: false,
         track: String::new(),
         file_name: format!("{}.zip", run.system),
         content: example.submission(run)?.into(),

@@ -2,6 +2,7 @@
 
 mod account_care;
 mod accounts;
+mod active;
 mod announcements;
 mod competitions;
 mod downloads;
@@ -50,6 +51,7 @@ pub fn document() -> utoipa::openapi::OpenApi {
 fn documented() -> (Routes, utoipa::openapi::OpenApi) {
     let resources = OpenApiRouter::new()
         .merge(accounts::router())
+        .merge(active::router())
         .merge(announcements::router())
         .merge(account_care::router())
         .merge(users::router())

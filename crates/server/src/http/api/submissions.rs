@@ -54,7 +54,7 @@ struct WaitQuery {
 /// Answers to the competition's questions go in further fields, named `answer.ID`.
 #[derive(ToSchema)]
 #[expect(dead_code, reason = "only its schema is used")]
-struct UploadForm {
+pub(super) struct UploadForm {
     /// A zip, or the bare file of a subtask that has only one.
     file: Binary,
     /// Take only this subtask's files.

@@ -2,6 +2,7 @@
 
 mod account;
 mod account_settings;
+mod active;
 mod announcements;
 mod assets;
 mod commands;
@@ -39,6 +40,7 @@ pub fn routes() -> Routes {
         account::routes(),
         announcements::routes(),
         account_settings::routes(),
+        active::routes(),
         assets::routes(),
         data::routes(),
         editor::routes(),

@@ -157,24 +157,25 @@ async fn show(frame: &Frame, visit: &Visit, phase: &str, checked: Option<DryRun>
     })
 }
 
+pub(super) fn track_options(visit: &Visit) -> Vec<(&str, &str)> {
+    visit.definition().tracks.iter().map(|track| (track.id.as_str(), track.title.as_str())).collect()
+}
+
+pub(super) fn choices(question: &Question) -> Vec<(&String, &String)> {
+    question.choices.iter().zip(&question.choices).collect()
+}
+
+pub(super) fn hint(question: &Question) -> &'static str {
+    if question.public { "Shown on the leaderboard." } else { "" }
+}
+
 impl UploadPage<'_> {
     fn subtask_options(&self) -> Vec<(&str, &str)> {
         self.rounds
             .iter()
+            .filter(|round| round.view.round.active.is_none() || self.is_organizer)
             .map(|round| (round.view.subtask.id.as_str(), round.view.subtask.title.as_str()))
             .collect()
-    }
-
-    fn track_options(&self) -> Vec<(&str, &str)> {
-        self.visit.definition().tracks.iter().map(|track| (track.id.as_str(), track.title.as_str())).collect()
-    }
-
-    fn choices<'q>(&self, question: &'q Question) -> Vec<(&'q String, &'q String)> {
-        question.choices.iter().zip(&question.choices).collect()
-    }
-
-    fn hint(&self, question: &Question) -> &'static str {
-        if question.public { "Shown on the leaderboard." } else { "" }
     }
 
     fn title_of<'t>(&'t self, subtask: &'t str) -> &'t str {

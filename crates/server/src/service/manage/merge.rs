@@ -44,6 +44,9 @@ pub async fn merge(organizer: Organizer<'_>, from: TeamId, form: &Merge) -> Resu
             "Only an active or pending team can be merged, and only into an active one.",
         ));
     }
+    for team in [from, into] {
+        crate::service::active::ensure_no_open_run(&mut tx, visit, team).await?;
+    }
     for round in rounds::entered_by(&mut tx, visit.competition.id, from).await? {
         merges::move_entries(&mut tx, round, from, into).await?;
         rounds::touch(&mut tx, round, from).await?;

@@ -26,7 +26,7 @@ impl Inspection {
         let targets: Vec<Target<'_>> = bundle
             .definition
             .rounds()
-            .filter(|round| round.phase == phase)
+            .filter(|round| round.phase == phase && (round.active.is_none() || only == Some(&round.subtask)))
             .filter_map(|round| {
                 Some(Target { subtask: bundle.definition.subtask(&round.subtask)?, gold: bundle.gold(round) })
             })

@@ -39,6 +39,8 @@ pub struct Upload {
     pub baseline: Option<String>,
     /// The same key with the same file gives the first answer again.
     pub idempotency_key: Option<String>,
+    /// Put together by the referee of active learning, which is the only way into such a round.
+    pub is_refereed: bool,
     /// When the last byte arrived. This alone decides whether the upload is on time.
     pub received_at: Time,
 }
@@ -123,7 +125,7 @@ async fn admit(mut visit: Visit, phase: &str, mut upload: Upload) -> Result<Subm
 pub async fn dry_run(mut visit: Visit, phase: &str, mut upload: Upload) -> Result<DryRun> {
     visit.now = upload.received_at;
     let sender = sender(&visit, &upload)?;
-    Throttle::new("dry runs", visit.user()?.id, visit.app.limits().dry_runs).spend_now(&visit.app).await?;
+    count_check(&visit).await?;
     tidy(&mut upload)?;
     upload.track = track(&visit, &upload.track)?;
     let inspection = inspect(&visit, phase, &upload, &sender).await?;
@@ -142,6 +144,11 @@ pub async fn dry_run(mut visit: Visit, phase: &str, mut upload: Upload) -> Resul
         },
     });
     Ok(DryRun { entries: entries.collect(), would_be_accepted, warnings })
+}
+
+/// Counts a validation that costs no quota.
+pub(super) async fn count_check(visit: &Visit) -> Result<()> {
+    Throttle::new("dry runs", visit.user()?.id, visit.app.limits().dry_runs).spend_now(&visit.app).await
 }
 
 fn sender(visit: &Visit, upload: &Upload) -> Result<Sender> {
@@ -183,6 +190,12 @@ async fn inspect(visit: &Visit, phase: &str, upload: &Upload, sender: &Sender) -
     }
     let now = visit.now.timestamp();
     let is_baseline = matches!(sender, Sender::Baseline(_));
+    let is_refereed = upload.subtask.is_some() && (upload.is_refereed || is_baseline);
+    rounds.retain(|view| view.round.active.is_none() || is_refereed);
+    if rounds.is_empty() {
+        let detail = "This subtask takes its predictions one training size at a time, on its own page or through its calls.";
+        return Err(Error::forbidden("refereed_round", detail));
+    }
     let open: Vec<String> = rounds
         .iter()
         .filter(|view| is_baseline || view.window.contains(now))

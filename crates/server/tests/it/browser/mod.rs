@@ -1,5 +1,6 @@
 //! Tests in Chromium. They need `chromedriver` on the `PATH`: `cargo test browser -- --ignored`.
 
 mod account;
+mod active;
 mod harness;
 mod participant;

@@ -18,6 +18,7 @@ fn values(parameter: &str) -> &'static [&'static str] {
         "invitation" => &["unknown"],
         "account" => &["2", "999"],
         "credential" => &["999"],
+        "size" => &["2"],
         "data" => &["inputs", "sample", "gold"],
         other => panic!("give the route parameter {{{other}}} its test values in support/routes.rs"),
     }

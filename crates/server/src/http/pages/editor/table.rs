@@ -105,6 +105,11 @@ const PHASE: &[Group] = &[
         ("public_part.value", "Value for public items", Text, "Only if that column marks them with another word."),
         ("ladder_margin", "Ladder margin", Text, "By how much an entry must beat the team’s best to be shown."),
     ]),
+    ("Active learning", "The server hands out labels batch by batch. The scorer needs `sizes`.", &[
+        ("active.pool", "Labelled pool", Text, "A folder with one document in each file."),
+        ("active.texts", "Unlabelled pool", Text, "A folder with the same documents."),
+        ("active.against", "Compare with", Text, "The id of the subtask with the fixed-subset curve."),
+    ]),
 ];
 
 #[rustfmt::skip]
