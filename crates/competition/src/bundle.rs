@@ -6,7 +6,7 @@ use std::fmt;
 use tallyard_scorer::{Files, Gold, Measure, Problem, Problems};
 
 use crate::wording::{quoted, some_of};
-use crate::{DEFINITION_FILE, Definition, Round, Split, Subtask, archive, markdown, paths};
+use crate::{DEFINITION_FILE, Definition, PublicPart, Round, Split, Subtask, archive, markdown, paths};
 
 const MAX_PAGE_BYTES: usize = 256 * 1024;
 
@@ -70,6 +70,25 @@ impl Bundle {
     /// The whole folder, gold included.
     pub fn files(&self) -> &Files {
         &self.files
+    }
+
+    /// The files that the definition names, without whatever else its organizers keep in the folder.
+    pub fn named_files(&self) -> Files {
+        let definition = &self.definition;
+        let mut places = vec![DEFINITION_FILE];
+        places.extend(
+            definition.pages.iter().chain(&definition.terms).chain(&definition.public).map(String::as_str),
+        );
+        for round in definition.rounds() {
+            places.push(&round.gold);
+            places.extend(round.inputs.as_deref());
+            places
+                .extend(round.active.iter().flat_map(|active| [active.pool.as_str(), active.texts.as_str()]));
+            if let Some(PublicPart::List(path)) = &round.public_part {
+                places.push(path);
+            }
+        }
+        self.files.filter(|name| places.iter().any(|place| paths::relative_to(name, place).is_some()))
     }
 
     /// The text of `competition.toml`.

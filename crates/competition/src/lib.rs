@@ -16,6 +16,7 @@ pub mod markdown;
 mod paths;
 pub mod pool;
 pub mod rules;
+mod scoring;
 mod split;
 mod starter;
 mod time;

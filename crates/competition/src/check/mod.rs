@@ -49,6 +49,17 @@ pub fn check(bundle: &Bundle, extensions: &[Extension]) -> Findings {
         if let Some(pool) = round.as_pool() {
             check_pool(bundle, round, &pool, &mut findings);
         }
+        if let Some(official) = &round.follows {
+            let closes =
+                bundle.definition.round(official, &round.subtask).and_then(|official| official.window.closes);
+            if closes.is_none_or(|closes| closes > round.window.opens) {
+                let message = format!(
+                    "{} must follow a phase that has its subtask, and closes before it opens",
+                    named(round)
+                );
+                findings.errors.push(bundle.definition.problem_at_setting(round, "follows", message));
+            }
+        }
     }
     for subtask in &bundle.definition.subtasks {
         if !golds.iter().any(|(id, _)| **id == subtask.id) {

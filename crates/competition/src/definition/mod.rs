@@ -141,6 +141,12 @@ impl Definition {
         self.subtasks.iter().find(|subtask| subtask.id == id)
     }
 
+    /// The round that takes later entries beside this one's official results.
+    pub fn follower(&self, round: &Round) -> Option<&Round> {
+        self.rounds()
+            .find(|later| later.subtask == round.subtask && later.follows.as_ref() == Some(&round.phase))
+    }
+
     /// Each mandatory subtask that `round` depends on, as the rounds in which a team can enter it: the one
     /// in the same phase or, if there is none, those that open no later.
     pub fn prerequisites(&self, round: &Round) -> Vec<Vec<&Round>> {

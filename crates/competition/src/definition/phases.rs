@@ -10,7 +10,7 @@ use crate::wording::{quoted, suggestion};
 use crate::{Window, Zone};
 
 /// What a phase sets for its rounds, and an override for one of them.
-pub(super) const ROUND_KEYS: [&str; 13] = [
+pub(super) const ROUND_KEYS: [&str; 14] = [
     "opens",
     "closes",
     "gold",
@@ -24,6 +24,7 @@ pub(super) const ROUND_KEYS: [&str; 13] = [
     "release",
     "publish_gold",
     "active",
+    "follows",
 ];
 const USUAL_LADDER_MARGIN: f64 = 0.01;
 const PUBLIC_PART_EXAMPLE: &str = "{ fraction = 0.3, seed = 4711 }";
@@ -184,6 +185,7 @@ impl<'a> Settings<'a> {
             release: self.optional("release").and_then(|field| field.time(zone, DayEdge::Start)),
             publish_gold: publish_gold.unwrap_or(PublishGold::Never),
             active: self.optional("active").and_then(read_active),
+            follows: self.optional("follows").and_then(Field::string),
             // Last, so that everything above is checked even without them.
             window: window?,
             gold: gold?,

@@ -24,6 +24,8 @@ pub struct Round {
     pub release: Option<Timestamp>,
     pub publish_gold: PublishGold,
     pub active: Option<ActiveLearning>,
+    /// The phase whose official results this round's later entries stand beside.
+    pub follows: Option<String>,
 }
 
 /// The folders of a round in which the server hands out labels batch by batch.

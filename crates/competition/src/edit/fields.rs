@@ -81,6 +81,7 @@ const ROUND: &[(&str, Shape)] = &[
     ("leaderboard", Shape::Choice("public")),
     ("release", Shape::Time(DayEdge::Start)),
     ("publish_gold", Shape::Time(DayEdge::Start)),
+    ("follows", Shape::Path),
     ("active.pool", Shape::Path),
     ("active.texts", Shape::Path),
     ("active.against", Shape::Text),

@@ -20,6 +20,7 @@ fn a_short_definition_gets_the_defaults() {
     let expected = Round {
         public_part: None,
         active: None,
+        follows: None,
         ladder_margin: 0.01,
         phase: "p".into(),
         subtask: "a".into(),

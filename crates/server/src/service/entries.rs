@@ -52,6 +52,7 @@ async fn begin_change<'a>(opened: &'a Opened, subtask: &str) -> Result<(Tx, Roun
             return Err(Error::forbidden("round_closed", detail));
         }
     }
+    super::frozen::ensure_none_among(visit, &[view.record.id])?;
     let part = entries::parts(&mut tx, view.scoring, (submission.id, submission.id), None).await?.pop();
     let part = part.ok_or_else(|| {
         Error::not_found(format!("entry for \"{subtask}\" in submission {}", submission.id))

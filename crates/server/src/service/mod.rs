@@ -9,6 +9,7 @@ pub mod catalog;
 pub mod downloads;
 pub mod editing;
 pub mod entries;
+mod frozen;
 pub mod leaderboards;
 pub mod manage;
 pub mod passwords;

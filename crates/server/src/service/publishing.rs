@@ -255,6 +255,7 @@ async fn go_live(
 ) -> Result<()> {
     let Visit { app, competition, .. } = organizer.visit;
     let reason = prose("The reason", &options.reason, 1000)?;
+    super::frozen::ensure_kept_by(organizer.visit, bundle)?;
     let mut may_wait = true;
     loop {
         let mut tx = app.db.begin().await?;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use tallyard_competition::{Bundle, Round, archive};
-use tallyard_scorer::{Prediction, Problems, Report};
+use tallyard_scorer::{Prediction, Problems};
 
 use crate::app::App;
 use crate::error::Result;
@@ -118,18 +118,12 @@ fn outcome(inspection: &Inspection, bundle: &Bundle, round: &Round) -> Outcome {
 }
 
 fn scored(prediction: &Prediction, bundle: &Bundle, round: &Round) -> Outcome {
-    let (scorer, split) = (&bundle.subtask(round).scorer, bundle.split(round));
     let statistics = prediction.score();
-    let report = |weights: Option<&[f64]>| {
-        let report = scorer.report(&statistics, weights);
-        let scores =
-            bundle.measures(round).iter().map(|measure| (&measure.name, report.scores.get(&measure.name)));
-        Box::new(Report { scores: scores.collect(), ..report })
-    };
+    let (report, public_report) = bundle.reports(round, &statistics);
     Outcome::Scored {
-        signature: scorer.signature().to_owned(),
-        report: report(split.map(|split| &*split.private)),
-        public_report: split.map(|split| report(Some(&split.public))),
+        signature: bundle.subtask(round).scorer.signature().to_owned(),
+        report: Box::new(report),
+        public_report: public_report.map(Box::new),
         statistics: statistics.to_bytes(),
     }
 }

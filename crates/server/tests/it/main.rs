@@ -7,6 +7,7 @@ mod account;
 mod accounts;
 mod agreement;
 mod active;
+mod afterlife;
 mod baseline;
 mod browser;
 mod campaign;

@@ -2,6 +2,7 @@
 
 pub mod inputs;
 mod render;
+mod round;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -15,6 +16,9 @@ use crate::cli::terminal::{print, print_json, warn};
 pub struct Args {
     #[command(flatten)]
     scorer: inputs::ScorerArgs,
+    /// Score as this round does; GOLD is then the competition's folder
+    #[arg(long, value_name = "PHASE/SUBTASK", group = "scorer_source", conflicts_with = "settings")]
+    round: Option<String>,
     /// Print JSON instead of tables
     #[arg(long)]
     json: bool,
@@ -38,16 +42,22 @@ struct Output<'a> {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let scorer = args.scorer.load()?;
-    let gold = inputs::load_gold(&scorer, &args.gold)?;
-    let prediction = inputs::load_prediction(&scorer, &gold, &args.prediction)?;
-    let report = scorer.report(&prediction.score(), None);
+    let (scorer, prediction, report) = match &args.round {
+        Some(name) => round::score(name, &args.gold, &args.prediction)?,
+        None => {
+            let scorer = args.scorer.load()?;
+            let gold = inputs::load_gold(&scorer, &args.gold)?;
+            let prediction = inputs::load_prediction(&scorer, &gold, &args.prediction)?;
+            let report = scorer.report(&prediction.score(), None);
+            (scorer, prediction, report)
+        }
+    };
     let warnings = prediction.warnings().to_string();
 
     if args.json {
         let output = Output {
             signature: scorer.signature(),
-            primary: &scorer.measures()[0].name,
+            primary: report.scores.iter().next().map_or("", |(name, _)| name),
             scores: &report.scores,
             counts: report.counts,
             warnings: warnings.lines().collect(),

@@ -8,7 +8,7 @@ use crate::cli::terminal::{aligned, printable};
 const MOST_CONFUSION_LABELS: usize = 20;
 
 pub fn report(scorer: &Scorer, report: &Report) -> String {
-    let mut parts = vec![scores(scorer, report)];
+    let mut parts = vec![scores(report)];
     parts.extend(report.tables.iter().map(table));
     parts.extend(
         report.confusion.iter().filter(|matrix| matrix.labels.len() <= MOST_CONFUSION_LABELS).map(confusion),
@@ -17,14 +17,11 @@ pub fn report(scorer: &Scorer, report: &Report) -> String {
     parts.join("\n")
 }
 
-fn scores(scorer: &Scorer, report: &Report) -> String {
-    let row = |name: &str| {
-        vec![
-            name.to_owned(),
-            report.scores.get(name).map_or("undefined".to_owned(), |value| format!("{value:.4}")),
-        ]
+fn scores(report: &Report) -> String {
+    let row = |(name, value): (&str, Option<f64>)| {
+        vec![name.to_owned(), value.map_or("undefined".to_owned(), |value| format!("{value:.4}"))]
     };
-    let rows: Vec<_> = scorer.measures().iter().map(|measure| row(&measure.name)).collect();
+    let rows: Vec<_> = report.scores.iter().map(row).collect();
     aligned(&rows).replacen('\n', "  (primary)\n", 1)
 }
 

@@ -21,6 +21,10 @@ pub fn address(name: &str) -> String {
     format!("/static/{name}?{}", Assets::get(name).as_ref().map(version).unwrap_or_default())
 }
 
+pub fn content(name: &str) -> Option<bytes::Bytes> {
+    Assets::get(name).map(|file| file.data.into_owned().into())
+}
+
 fn version(file: &EmbeddedFile) -> String {
     format!("v={}", hex::encode(&file.metadata.sha256_hash()[..8]))
 }

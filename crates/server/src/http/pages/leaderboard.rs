@@ -9,6 +9,7 @@ use axum::routing::get;
 use tallyard_competition::{Audience, Counts, Phase};
 use tallyard_scorer::Measure;
 
+use super::beside::Beside;
 use super::format::MAIN_MEASURES;
 use super::frame::{self, Frame};
 use super::link::Link;
@@ -35,6 +36,7 @@ struct LeaderboardPage<'a> {
     phases: Vec<Link>,
     subtasks: Vec<Link>,
     tracks: Vec<Link>,
+    beside: Option<Beside>,
     /// `None` where it is not for this visitor.
     shown: Option<Shown>,
 }
@@ -76,6 +78,7 @@ async fn show_round(
 async fn show(frame: Frame, visit: &Visit, view: RoundView<'_>, query: &BoardQuery) -> Result<Response> {
     let phase = visit.phase(&view.round.phase)?;
     let view = view.in_track(query.track.as_deref())?;
+    let beside = Beside::of(visit, &view).await?;
     let path =
         |phase: &str, subtask: &str| format!("/c/{}/leaderboards/{phase}/{subtask}", visit.competition.slug);
     let address =
@@ -114,7 +117,17 @@ async fn show(frame: Frame, visit: &Visit, view: RoundView<'_>, query: &BoardQue
         Err(error) => (frame.refused("board", Vec::new(), error)?, None),
     };
     let (phases, subtasks, tracks) = (phases.collect(), subtasks.collect(), tracks.collect());
-    frame.render(LeaderboardPage { frame: &frame, visit, view, phase, phases, subtasks, tracks, shown })
+    frame.render(LeaderboardPage {
+        frame: &frame,
+        visit,
+        view,
+        phase,
+        phases,
+        subtasks,
+        tracks,
+        beside,
+        shown,
+    })
 }
 
 async fn own_row(visit: &Visit, view: &RoundView<'_>, board: &str) -> Result<Option<(u32, String)>> {

@@ -7,6 +7,7 @@ use utoipa::ToSchema;
 
 use super::{lock_team, optional_reason, required_reason};
 use crate::error::{Error, Result};
+use crate::service::frozen;
 use crate::service::visit::Organizer;
 use crate::store::ids::TeamId;
 use crate::store::rounds;
@@ -87,6 +88,7 @@ pub async fn decide(organizer: Organizer<'_>, ruling: &Ruling) -> Result<Ruled> 
         teams::set_status(&mut tx, id, status).await?;
         organizer.record(&mut tx, &format!("{} \"{}\"", ruling.decision.past(), team.name), &reason).await?;
         let entered = rounds::entered_by(&mut tx, visit.competition.id, id).await?;
+        frozen::ensure_none_among(visit, &entered)?;
         board_rows.extend(entered.into_iter().map(|round| (round, id)));
         ruled.changed.push(id);
     }

@@ -6,6 +6,7 @@ use utoipa::ToSchema;
 use super::{lock_team, required_reason};
 use crate::error::{Error, Result};
 use crate::service::visit::Organizer;
+use crate::service::{active, frozen};
 use crate::store::ids::TeamId;
 use crate::store::teams::{self, TeamStatus};
 use crate::store::{digests, merges, rounds};
@@ -45,9 +46,11 @@ pub async fn merge(organizer: Organizer<'_>, from: TeamId, form: &Merge) -> Resu
         ));
     }
     for team in [from, into] {
-        crate::service::active::ensure_no_open_run(&mut tx, visit, team).await?;
+        active::ensure_no_open_run(&mut tx, visit, team).await?;
     }
-    for round in rounds::entered_by(&mut tx, visit.competition.id, from).await? {
+    let entered = rounds::entered_by(&mut tx, visit.competition.id, from).await?;
+    frozen::ensure_none_among(visit, &entered)?;
+    for round in entered {
         merges::move_entries(&mut tx, round, from, into).await?;
         rounds::touch(&mut tx, round, from).await?;
         rounds::touch(&mut tx, round, into).await?;

@@ -1,6 +1,5 @@
 //! Sorting an upload's files into subtasks, and validating them. Admission and the worker share this.
 
-use tallyard_competition::layout::{self, Target};
 use tallyard_competition::{Bundle, archive};
 use tallyard_scorer::{Files, Prediction, Problems};
 
@@ -23,19 +22,10 @@ pub struct InspectedPart {
 impl Inspection {
     /// Validates only the `wanted` subtasks: messages about a round that is not open would show its inputs.
     pub fn of(bundle: &Bundle, phase: &str, files: &Files, only: Option<&str>, wanted: &[String]) -> Self {
-        let targets: Vec<Target<'_>> = bundle
-            .definition
-            .rounds()
-            .filter(|round| round.phase == phase && (round.active.is_none() || only == Some(&round.subtask)))
-            .filter_map(|round| {
-                Some(Target { subtask: bundle.definition.subtask(&round.subtask)?, gold: bundle.gold(round) })
-            })
-            .collect();
-        let routing = layout::route(files, &targets, only);
+        let routing = bundle.route(phase, files, only);
         let parts = routing.parts.into_iter().map(|(subtask, files)| {
-            let target =
-                targets.iter().find(|target| target.subtask.id == subtask && wanted.contains(&subtask));
-            let prediction = target.map(|target| target.gold.validate(&files));
+            let round = bundle.definition.round(phase, &subtask).filter(|_| wanted.contains(&subtask));
+            let prediction = round.map(|round| bundle.gold(round).validate(&files));
             InspectedPart { digest: archive::digest(&files), prediction, subtask }
         });
         Self { parts: parts.collect(), problems: routing.problems, ignored: routing.ignored }

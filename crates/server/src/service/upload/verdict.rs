@@ -4,8 +4,8 @@ use tallyard_competition::rules::quota::{Allowance, Period};
 
 use super::inspection::Inspection;
 use crate::error::{Fault, Kind, Refusal, Result};
-use crate::service::quota;
 use crate::service::visit::{RoundView, Visit};
+use crate::service::{frozen, quota};
 use crate::store::db::Conn;
 use crate::store::entries::{self, Entry};
 use crate::store::ids::TeamId;
@@ -62,6 +62,9 @@ pub async fn reach(
     let mut verdict = Verdict::default();
     for part in &inspection.parts {
         let view = visit.round(phase, &part.subtask)?;
+        if team.is_none() {
+            frozen::ensure_none_among(visit, &[view.record.id])?;
+        }
         let subtask = Some(part.subtask.as_str());
         let latest = match team {
             Some(team) => entries::latest(conn, view.scoring, team, track).await?,

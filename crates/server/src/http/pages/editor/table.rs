@@ -95,6 +95,7 @@ const PHASE: &[Group] = &[
         ("counts", "Entry that counts", Choice(&[("last", "The latest"), ("best", "The best"), ("chosen", "The team’s choice")]), ""),
         ("leaderboard", "Leaderboard", Choice(&[("public", "For everyone"), ("participants", "For participants"), ("organizers", "For organizers")]), ""),
         ("release", "Release scores", Text, "A time. Without one, you release them."),
+        ("follows", "Later entries for", Text, "The id of a finished phase. Its results are then frozen, and shown beside these."),
         ("publish_gold", "Publish the gold", Text, "A time, or true if it is public anyway."),
     ]),
     ("Public part", "For feedback on a public part of the gold, give a fraction, a list or a column. The final ranking is on the rest.", &[

@@ -3,13 +3,16 @@
 mod entries;
 mod files;
 mod lineups;
+mod site;
 mod table;
+mod zipping;
 
 use bytes::Bytes;
 use futures_util::{Stream, TryStreamExt};
 
 pub use self::entries::{ExportedEntry, entries_as_json_lines};
 pub use self::files::uploads_as_zip;
+pub use self::site::{Site, prediction_path};
 pub use self::table::entries_as_csv;
 use crate::error::Result;
 use crate::service::visit::Visit;

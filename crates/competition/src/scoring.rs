@@ -1,0 +1,31 @@
+//! From an upload to a round's scores. The server and `tallyard score --round` both go this way.
+
+use tallyard_scorer::{Files, Report, Statistics};
+
+use crate::layout::{self, Routing, Target};
+use crate::{Bundle, Round};
+
+impl Bundle {
+    /// Sorts an upload's files into a phase's subtasks, or takes `only` one subtask's. A round of active
+    /// learning takes files only where it is named.
+    pub fn route(&self, phase: &str, files: &Files, only: Option<&str>) -> Routing {
+        let rounds = self.definition.rounds().filter(|round| round.phase == phase);
+        let targets: Vec<Target<'_>> = rounds
+            .filter(|round| round.active.is_none() || only == Some(&round.subtask))
+            .map(|round| Target { subtask: self.subtask(round), gold: self.gold(round) })
+            .collect();
+        layout::route(files, &targets, only)
+    }
+
+    /// The official report and, where the gold is split, that on its public part.
+    pub fn reports(&self, round: &Round, statistics: &Statistics) -> (Report, Option<Report>) {
+        let report = |weights: Option<&[f64]>| {
+            let report = self.subtask(round).scorer.report(statistics, weights);
+            let scores =
+                self.measures(round).iter().map(|measure| (&measure.name, report.scores.get(&measure.name)));
+            Report { scores: scores.collect(), ..report }
+        };
+        let split = self.split(round);
+        (report(split.map(|split| &*split.private)), split.map(|split| report(Some(&split.public))))
+    }
+}

@@ -1,0 +1,44 @@
+//! Official results, which stay as they are once they are released and a later phase follows them.
+
+use tallyard_competition::{Bundle, Feedback};
+
+use super::visit::{RoundView, Visit};
+use crate::error::{Error, Result};
+use crate::store::ids::RoundId;
+
+fn frozen(visit: &Visit) -> impl Iterator<Item = RoundView<'_>> {
+    visit.rounds().filter(|view| {
+        let is_final = view.disclosure.is_released || view.round.feedback == Feedback::Full;
+        is_final
+            && visit
+                .definition()
+                .follower(view.round)
+                .is_some_and(|later| later.window.opens <= visit.now.timestamp())
+    })
+}
+
+fn refuse(changed: Option<RoundView<'_>>) -> Result<()> {
+    let Some(RoundView { round, .. }) = changed else { return Ok(()) };
+    let detail = format!(
+        "This would change the official results of {}/{}, which are frozen. To change them, first remove `follows` \
+         from the later phase.",
+        round.phase, round.subtask
+    );
+    Err(Error::conflict("results_frozen", detail))
+}
+
+/// For an act that changes the leaderboards of these rounds.
+pub(super) fn ensure_none_among(visit: &Visit, rounds: &[RoundId]) -> Result<()> {
+    refuse(frozen(visit).find(|view| rounds.contains(&view.record.id)))
+}
+
+/// For a revision that is about to go live.
+pub(super) fn ensure_kept_by(visit: &Visit, next: &Bundle) -> Result<()> {
+    refuse(frozen(visit).find(|view| {
+        next.definition.round(&view.round.phase, &view.round.subtask).is_some_and(|round| {
+            next.scoring_key(round) != view.scoring.key
+                || round.counts != view.round.counts
+                || next.measures(round)[0].name != view.primary().name
+        })
+    }))
+}

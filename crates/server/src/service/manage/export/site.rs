@@ -1,0 +1,129 @@
+//! A finished competition as an archive that needs no server: its results, and all that reproduces them.
+//!
+//! It is made to be published, so it holds only what a visitor may know.
+
+use anyhow::Context;
+use bytes::Bytes;
+use futures_util::{Stream, StreamExt, stream};
+use serde_json::json;
+use tallyard_competition::{Feedback, archive};
+
+use super::zipping::zipped;
+use crate::error::{Error, Fault, Kind, Refusal, Result};
+use crate::service::leaderboards::{self, Leaderboard};
+use crate::service::visit::{Organizer, Visit};
+use crate::store::ids::EntryId;
+use crate::store::{entries, submissions};
+
+pub struct Site {
+    /// That of a visitor who is not logged in.
+    pub visit: Visit,
+    pub boards: Vec<SiteBoard>,
+}
+
+pub struct SiteBoard {
+    pub phase: String,
+    pub subtask: String,
+    pub title: String,
+    /// Its CSV file's path in the archive.
+    pub csv: String,
+    pub board: Leaderboard,
+}
+
+pub fn prediction_path(entry: EntryId) -> String {
+    format!("predictions/{entry}.zip")
+}
+
+impl Site {
+    pub async fn open(Organizer { visit, .. }: Organizer<'_>) -> Result<Self> {
+        let visit = Visit::open(&visit.app, None, &visit.competition.slug).await?;
+        ensure_nothing_is_secret(&visit)?;
+        let mut boards = Vec::new();
+        let views: Vec<_> = visit.rounds().flat_map(|view| view.in_each_track()).collect();
+        for view in views.into_iter().filter(|view| view.disclosure.board.is_some()) {
+            let (phase, subtask) = (visit.phase(&view.round.phase)?, view.subtask);
+            let track = view
+                .track
+                .map(|track| (format!("/{}", track.id), format!(" · {}", track.title)))
+                .unwrap_or_default();
+            boards.push(SiteBoard {
+                phase: phase.id.clone(),
+                subtask: subtask.id.clone(),
+                title: format!("{} · {}{}", subtask.title, phase.title, track.1),
+                csv: format!("results/{}/{}{}.csv", phase.id, subtask.id, track.0),
+                board: leaderboards::whole(&visit, view).await?,
+            });
+        }
+        Ok(Self { visit, boards })
+    }
+
+    /// `files` are the rendered pages, to which the data is added.
+    pub fn into_zip(
+        self,
+        mut files: Vec<(String, Bytes)>,
+    ) -> Result<impl Stream<Item = Result<Bytes>> + Send + use<>> {
+        let Self { visit, boards } = self;
+        let mut expected = String::new();
+        let mut counting = Vec::new();
+        for SiteBoard { phase, subtask, csv, board, .. } in boards {
+            files.push((csv, board.to_csv()?.into()));
+            for row in board.rows {
+                let (round, prediction) = (format!("{phase}/{subtask}"), prediction_path(row.entry));
+                let line = json!({"round": round, "track": board.track, "team": row.team, "prediction": prediction, "scores": row.scores});
+                expected += &format!("{line}\n");
+                counting.push((row.entry, subtask.clone()));
+            }
+        }
+        files.push(("results/expected.jsonl".to_owned(), expected.into()));
+        files.extend(
+            visit
+                .bundle
+                .named_files()
+                .iter()
+                .map(|(name, content)| (format!("bundle/{name}"), content.clone())),
+        );
+        let app = visit.app.clone();
+        let predictions =
+            stream::iter(counting).then(move |(entry, subtask)| prediction(visit.clone(), entry, subtask));
+        Ok(zipped(app, stream::iter(files.into_iter().map(Ok)).chain(predictions).boxed()))
+    }
+}
+
+fn ensure_nothing_is_secret(visit: &Visit) -> Result<()> {
+    let now = visit.now.timestamp();
+    let secrets = visit.rounds().filter_map(|view| {
+        let last_deadline = view.round.window.closes.max(view.record.last_extension.map(Into::into));
+        let reason = if !view.disclosure.gold {
+            "its gold is not published; set publish_gold"
+        } else if view.round.active.is_some() && last_deadline.is_none_or(|deadline| now < deadline) {
+            "its pool is in use until the round closes"
+        } else if !view.disclosure.is_released && view.round.feedback != Feedback::Full {
+            "its final scores are not released"
+        } else {
+            return None;
+        };
+        Some(Fault::new(None, format!("{}/{}: {reason}", view.round.phase, view.round.subtask)))
+    });
+    let problems: Vec<Fault> = secrets.collect();
+    if problems.is_empty() {
+        return Ok(());
+    }
+    let detail = "The archive holds the gold, so it can be made only once the competition is finished.";
+    Err(Refusal { problems, ..Refusal::new(Kind::Conflict, "not_finished", detail) }.into())
+}
+
+/// Just the entry's own files: whatever else its upload held was not sent to be published.
+async fn prediction(visit: Visit, entry: EntryId, subtask: String) -> Result<(String, Bytes)> {
+    let Visit { app, bundle, .. } = visit;
+    let conn = &mut app.db.read();
+    let upload = entries::by_id(conn, entry).await?.context("a row has no entry")?.submission_id;
+    let upload = submissions::by_id(conn, upload).await?.context("an entry has no upload")?;
+    let (content, limits) = (app.blobs.get(&upload.blob).await?, app.limits().upload_archive);
+    let own_files = move || {
+        let files = archive::read_upload(&upload.file_name, content, &limits)?;
+        let parts = bundle.route(&upload.phase, &files, upload.only_subtask.as_deref()).parts;
+        let (_, files) = parts.into_iter().find(|(id, _)| *id == subtask).context("an entry has no files")?;
+        Ok::<_, Error>(Bytes::from(archive::write_zip(&files)))
+    };
+    Ok((prediction_path(entry), app.compute(own_files).await??))
+}
