@@ -18,7 +18,8 @@ def labelled(seed: int) -> dict[str, bytes]:
     rows = [
         (
             f'"Word{n} is thing{n} ."\t"{pick("01")}"\n',
-            f"Word{n}\tt\t0\t1\t{pick(['B-Term', 'O'])}\nthing{n}\tt\t2\t3\t{pick(['B-Definition', 'O'])}\n\n",
+            f"Word{n}\tt\t0\t1\t{pick(['B-Term', 'O'])}\n"
+            f"thing{n}\tt\t2\t3\t{pick(['B-Definition', 'O'])}\n\n",
             f"Word{n}\tt\t0\t1\tB-Term\tT{n}a\t0\t0\n"
             f"thing{n}\tt\t2\t3\tB-Definition\tT{n}b\tT{n}a\t{pick(['Direct-Defines', 'Supplements'])}\n\n",
         )
@@ -31,9 +32,8 @@ def competition() -> dict[str, bytes]:
     definition = f'slug = "{SLUG}"\ntitle = "A large competition"\n'
     for number, subtask in enumerate(SUBTASKS, 1):
         definition += f'[[subtasks]]\nid = "{subtask}"\nscorer = {{ preset = "defteval-{number}" }}\n'
-    definition += (
-        '[[phases]]\nid = "open"\nopens = 2020-01-01\ngold = "gold"\nfeedback = "full"\ncounts = "best"\n'
-    )
+    definition += '[[phases]]\nid = "open"\nopens = 2020-01-01\ngold = "gold"\n'
+    definition += 'feedback = "full"\ncounts = "best"\n'
     gold = {f"gold/{name}": content for name, content in labelled(0).items()}
     return {"competition.toml": definition.encode(), **gold}
 

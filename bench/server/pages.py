@@ -30,7 +30,7 @@ def api_calls(client: Client) -> Iterator[str]:
 
 
 def time_everything(client: Client, start: list[str]) -> Iterator[tuple[float, float, str]]:
-    """For each kind of address that the client may ask: the median and the first time in ms, and the address."""
+    """For each kind of address that the client may ask: the median and first time in ms, and itself."""
     waiting, seen = deque(start), set()
     while waiting:
         address = waiting.popleft()
@@ -74,7 +74,8 @@ def main() -> None:
         print(f"{median:9.1f} {first:9.1f}  {address} ({role})")
     medians, firsts = [timing[0] for timing in timed], [timing[1] for timing in timed]
     print(
-        f"{len(timed)} addresses; over {TARGET_MS} ms: {sum(time > TARGET_MS for time in medians)} by median, "
+        f"{len(timed)} addresses; over {TARGET_MS} ms: "
+        f"{sum(time > TARGET_MS for time in medians)} by median, "
         f"{sum(time > TARGET_MS for time in firsts)} on the first request"
     )
 

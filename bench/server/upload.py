@@ -42,10 +42,8 @@ def main() -> None:
                 ours.append(seconds(partial(upload_and_score, team, content)))
             theirs.append(seconds(python_scorer))
 
-    median, stand_in = statistics.median(ours), statistics.median(theirs)
-    print(
-        f"request to three scores: median {median * 1000:.1f} ms, worst {max(ours) * 1000:.1f} ms of {len(ours)}"
-    )
+    median, worst, stand_in = statistics.median(ours), max(ours), statistics.median(theirs)
+    print(f"request to three scores: median {median * 1000:.1f} ms of {len(ours)}, worst {worst * 1000:.1f}")
     print(f"import sklearn.metrics:  median {stand_in * 1000:.0f} ms of {len(theirs)}")
     print(f"ratio: 1/{stand_in / median:.0f}")
 
