@@ -14,6 +14,7 @@ use utoipa::ToSchema;
 
 use super::upload::{self, Upload};
 use super::visit::{Organizer, RoundView, Visit, ensure_admitted};
+use crate::clock::Time;
 use crate::error::{Error, Fault, Kind, Refusal, Result};
 use crate::store::active::{self, Choice, Step};
 use crate::store::blobs::BlobKey;
@@ -124,8 +125,8 @@ fn pool_of<'a>(visit: &'a Visit, view: &RoundView<'_>) -> Result<Pool<'a>> {
     Ok(pool)
 }
 
-fn ensure_open(visit: &Visit, view: &RoundView<'_>) -> Result<()> {
-    match view.window.contains(visit.now.timestamp()) {
+fn ensure_open(view: &RoundView<'_>, at: Time) -> Result<()> {
+    match view.window.contains(at.timestamp()) {
         true => Ok(()),
         false => Err(Error::forbidden("round_closed", "This round is not open.")),
     }
@@ -163,7 +164,7 @@ pub async fn labels(visit: &Visit, view: &RoundView<'_>) -> Result<Bytes> {
 pub async fn ask(visit: &Visit, view: &RoundView<'_>, request: &LabelRequest) -> Result<Run> {
     let team = visit.admitted_team()?.id;
     let pool = pool_of(visit, view)?;
-    ensure_open(visit, view)?;
+    ensure_open(view, visit.now)?;
     let mut unknown = Problems::default();
     let mut wanted = BTreeSet::new();
     for typed in request.documents.iter().map(|typed| typed.trim()) {
@@ -207,7 +208,7 @@ pub async fn ask(visit: &Visit, view: &RoundView<'_>, request: &LabelRequest) ->
 pub async fn predict(visit: &Visit, view: &RoundView<'_>, size: usize, upload: Upload) -> Result<StepTaken> {
     let (app, team) = (&visit.app, visit.admitted_team()?.id);
     let run = own_run(visit, view).await?;
-    ensure_open(&Visit { now: upload.received_at, ..visit.clone() }, view)?;
+    ensure_open(view, upload.received_at)?;
     if run.turn != Turn::Predict || run.size != Some(size) {
         return Err(run.out_of_turn());
     }

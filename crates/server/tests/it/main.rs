@@ -5,9 +5,9 @@
 mod access;
 mod account;
 mod accounts;
-mod agreement;
 mod active;
 mod afterlife;
+mod agreement;
 mod baseline;
 mod browser;
 mod campaign;
