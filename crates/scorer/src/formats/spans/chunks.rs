@@ -36,10 +36,12 @@ pub(super) enum Scheme {
     Ioe2,
     Iobes,
     Bilou,
+    /// A run of one label is a chunk, and a label needs no prefix.
+    Io,
 }
 
 impl Scheme {
-    pub const NAMES: [(&str, Self); 7] = [
+    pub const NAMES: [(&str, Self); 8] = [
         ("any", Self::Any),
         ("IOB1", Self::Iob1),
         ("IOB2", Self::Iob2),
@@ -47,6 +49,7 @@ impl Scheme {
         ("IOE2", Self::Ioe2),
         ("IOBES", Self::Iobes),
         ("BILOU", Self::Bilou),
+        ("IO", Self::Io),
     ];
 
     /// The letters that may stand before a label.
@@ -57,6 +60,7 @@ impl Scheme {
             Self::Ioe1 | Self::Ioe2 => "IE",
             Self::Iobes => "BIES",
             Self::Bilou => "BILU",
+            Self::Io => "I",
         }
     }
 
@@ -80,6 +84,13 @@ impl Scheme {
 
     /// A tag's prefix and label. `None` if it is no tag of this scheme.
     pub fn split(self, tag: &str) -> Option<(Prefix, &str)> {
+        if self == Self::Io {
+            return match Self::Any.split(tag) {
+                Some((Outside, _)) => Some((Outside, "")),
+                Some((_, label)) if tag.len() > 1 => Some((Inside, label)),
+                _ => Some((Inside, tag)),
+            };
+        }
         let letter = tag.as_bytes().first()?.to_ascii_uppercase();
         let prefix = match letter {
             b'O' => return (tag.len() == 1).then_some((Outside, "")),
@@ -115,7 +126,7 @@ fn transition(strict: Option<Scheme>, before: Tag, tag: Tag) -> Transition {
     let pair = (before.prefix, tag.prefix);
     let continues = same && matches!(pair, (Begin | Inside, Inside | End));
     let (closes, opens) = match strict {
-        None | Some(Scheme::Any) => (true, tag.prefix != Outside),
+        None | Some(Scheme::Any | Scheme::Io) => (true, tag.prefix != Outside),
         Some(Scheme::Iob2) => (true, tag.prefix == Begin),
         Some(Scheme::Iobes | Scheme::Bilou) => {
             (matches!(before.prefix, End | Single), matches!(tag.prefix, Begin | Single))

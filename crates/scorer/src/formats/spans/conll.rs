@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::chunks::{Chunker, Prefix, Scheme, Tag};
+use super::columns::{Columns, MOST_COLUMNS, OPENING_LINES};
 use super::drift::{Difference, Drift};
 use super::lines::{Line, Lines, Row, Word};
 use super::{Answers, Place, Reading, Role, SpanFormat, by_file, read_each, read_paired, rewrite_each};
@@ -16,6 +17,7 @@ use crate::{Files, SettingsError};
 struct Conll {
     scheme: Scheme,
     strict: bool,
+    columns: Columns,
 }
 
 pub(super) fn configure(settings: &mut Settings) -> Result<Box<dyn SpanFormat>, SettingsError> {
@@ -26,7 +28,8 @@ pub(super) fn configure(settings: &mut Settings) -> Result<Box<dyn SpanFormat>, 
         schemes.remove(0);
         schemes.swap(0, 1);
     }
-    Ok(Box::new(Conll { scheme: settings.choice("scheme", &schemes)?, strict }))
+    let scheme = settings.choice("scheme", &schemes)?;
+    Ok(Box::new(Conll { scheme, strict, columns: Columns::from_settings(settings)? }))
 }
 
 /// Turns byte positions in a text into character offsets, for positions that never go back.
@@ -111,14 +114,36 @@ impl<'a> Marker<'a> {
     }
 }
 
-/// A hash sign also starts tokens, but their rows end in a tag.
-#[inline(always)]
-fn is_remark(row: Row) -> bool {
-    row.first.first_byte() == b'#' && Scheme::Any.split(row.last.as_str()).is_none()
-}
-
 impl Conll {
+    fn lines<'a>(&self, source: &'a str, role: Role) -> impl Iterator<Item = (usize, Line<'a>)> + use<'a> {
+        self.columns.lines(source, self.scheme, role)
+    }
+
+    fn is_tagged(&self, row: Row) -> bool {
+        let scheme = if self.scheme == Scheme::Io { Scheme::Io } else { Scheme::Any };
+        scheme.split(row.last.as_str()).is_some()
+    }
+
+    /// A hash sign also starts tokens, but their rows end in a tag.
+    #[inline(always)]
+    fn is_remark(&self, row: Row) -> bool {
+        row.first.first_byte() == b'#' && !self.is_tagged(row)
+    }
+
+    /// The line of the gold's first token, if only titles come before it.
+    fn first_line(&self, source: &str, gold: &str) -> Option<usize> {
+        let mut opening = self.lines(source, Role::Prediction).take(OPENING_LINES);
+        let (number, token) = opening.find_map(|(number, line)| match line {
+            Line::Row(row) if self.is_tagged(row) => Some((number, row.first.as_str())),
+            _ => None,
+        })?;
+        (gold.split([' ', '\n']).next() == Some(token)).then_some(number)
+    }
+
     fn tags_allowed(&self) -> String {
+        if self.scheme == Scheme::Io {
+            return "O, or a label".to_owned();
+        }
         let letters = if self.scheme == Scheme::Any { "BIES" } else { self.scheme.letters() };
         let prefixes: Vec<_> = letters.chars().map(|letter| format!("{letter}-")).collect();
         format!("O, or a label after one of {}", prefixes.join(", "))
@@ -132,14 +157,23 @@ impl Conll {
                 label,
                 family: reading.labels.family(label),
             }),
-            None => Err(self.not_a_tag(word)),
+            None => Err(self.not_a_tag(word, reading.role)),
         };
         reading.check(place, tag)
     }
 
-    fn not_a_tag(&self, word: &str) -> String {
-        let hint = if word.contains([',', ';', '|']) { "; separate columns with tabs or spaces" } else { "" };
-        format!("the last column is {}, but a tag is {}{hint}", quoted(word), self.tags_allowed())
+    fn not_a_tag(&self, word: &str, role: Role) -> String {
+        let hint = match role {
+            _ if word.contains([',', ';', '|']) => "; separate columns with tabs or spaces",
+            Role::Gold => "; start a title with `#`, or set `tag_column` or `scheme`",
+            _ => "",
+        };
+        format!(
+            "{} is {}, but a tag is {}{hint}",
+            self.columns.tag_place(),
+            quoted(word),
+            self.tags_allowed()
+        )
     }
 
     /// The rows of a sentence. A span that starts or ends within a token cannot be written.
@@ -157,7 +191,8 @@ impl Conll {
                 *tag = format!("{}-{label}", self.scheme.letter(position == first, position + 1 == end));
             }
         }
-        let rows: String = tokens.iter().zip(tags).map(|(token, tag)| format!("{token}\t{tag}\n")).collect();
+        let rows: String =
+            tokens.iter().zip(tags).map(|(token, tag)| self.columns.write(token, &tag)).collect();
         if rows.is_empty() { rows } else { rows + "\n" }
     }
 
@@ -177,11 +212,11 @@ impl Conll {
                 });
             }
         };
-        for (number, line) in Lines::new(source) {
+        for (number, line) in self.lines(source, reading.role) {
             let place = Place::at(file, number);
             match line {
                 Line::Comment => {}
-                Line::Row(row) if is_remark(row) => {}
+                Line::Row(row) if self.is_remark(row) => {}
                 Line::Row(row) if row.has_one_column() => reading.refuse(place, no_tag(row.first.as_str())),
                 Line::Row(row) => {
                     let token = row.first.append_to(&mut text);
@@ -215,12 +250,13 @@ impl Conll {
         let (mut rows, mut last_line, mut first_surplus, mut first_ill_formed) = (0, 1, None, None);
         let mut tags_only = None;
         let has_tags = reading.role != Role::Input;
-        for (number, line) in Lines::new(source) {
+        let first_line = self.first_line(source, text).filter(|_| has_tags).unwrap_or(0);
+        for (number, line) in self.lines(source, reading.role) {
             let Line::Row(row) = line else { continue };
             let rest = &text.as_bytes()[position..];
             let agrees =
                 row.first.is_prefix_of(rest) && matches!(rest.get(row.first.length()), Some(b' ' | b'\n'));
-            if is_remark(row) && (has_tags || !agrees) {
+            if (self.is_remark(row) && (has_tags || !agrees)) || (number < first_line && !agrees) {
                 continue;
             }
             (rows, last_line) = (rows + 1, number);
@@ -290,8 +326,9 @@ impl SpanFormat for Conll {
             false => "A tag that cannot continue a span starts one.",
         };
         format!(
-            "Send one row for each token, in the order of the input: the token, a tab or a space, and its tag \
-             in the last column. A tag is {}. {broken}\n",
+            "Send one row for each token, in the order of the input, with {}. Tabs or spaces separate the \
+             columns. A tag is {}. {broken}\n",
+            self.columns.describe(),
             self.tags_allowed()
         )
     }
@@ -309,11 +346,11 @@ impl SpanFormat for Conll {
     fn mark(&self, inputs: &Files, marker: worksheet::Marker, reading: &mut Reading) -> Files {
         rewrite_each(inputs, reading, |_, source, _| {
             let (mut marked, mut tokens) = (String::new(), Vec::new());
-            for (_, line) in Lines::new(source) {
+            for (_, line) in self.lines(source, Role::Input) {
                 match line {
                     Line::Comment => {}
                     Line::Row(row)
-                        if row.first.as_str() == "#" && !row.has_one_column() && is_remark(row) => {}
+                        if row.first.as_str() == "#" && !row.has_one_column() && self.is_remark(row) => {}
                     Line::Row(row) => tokens.push(row.first.as_str()),
                     Line::Blank | Line::DocumentStart => {
                         marked += &self.tagged(&std::mem::take(&mut tokens), marker);
@@ -326,12 +363,14 @@ impl SpanFormat for Conll {
 
     fn unmarked(&self, documents: &[Document]) -> String {
         let start = if documents.len() > 1 { "-DOCSTART-\tO\n\n" } else { "" };
-        let rows = |it: &Document| it.text_or_empty().replace('\n', "\tO\n\n").replace(' ', "\tO\n");
+        let sentence = |tokens: &str| {
+            tokens.split(' ').map(|token| self.columns.write(token, "O")).collect::<String>() + "\n"
+        };
+        let rows = |it: &Document| it.text_or_empty().lines().map(sentence).collect::<String>();
         documents.iter().map(|document| start.to_owned() + &rows(document)).collect()
     }
 
     fn salvage(&self, gold: &[Document], name: &str, files: &Files, reading: &mut Reading) -> Vec<Document> {
-        const MOST_COLUMNS: usize = 32;
         let Some(source) = files.get(name).and_then(|bytes| reading.decode(name, bytes)) else {
             return Vec::new();
         };
@@ -346,7 +385,7 @@ impl SpanFormat for Conll {
                         let is_tag = self.scheme.split(word).is_some();
                         rows += usize::from(is_tag || row.first.first_byte() != b'#');
                         tagged += usize::from(is_tag);
-                        copy.extend([row.first.as_str(), "\t", word, "\n"]);
+                        copy += &self.columns.write(self.columns.token(row), word);
                     }
                     Line::Blank | Line::DocumentStart => copy.push('\n'),
                     Line::Comment => {}

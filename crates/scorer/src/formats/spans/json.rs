@@ -57,7 +57,11 @@ fn offset(value: &Json) -> Result<u64, String> {
 fn range(value: &Json, text: Option<&Text>) -> Result<Range<u32>, String> {
     match value {
         Json::List(values) if values.len() >= 2 => piece(offset(&values[0])?, offset(&values[1])?, text),
-        _ => piece(offset(value.required("start")?)?, offset(value.required("end")?)?, text),
+        _ => {
+            // doccano exports the longer names.
+            let bound = |name, longer| offset(value.field(longer).map_or_else(|| value.required(name), Ok)?);
+            piece(bound("start", "start_offset")?, bound("end", "end_offset")?, text)
+        }
     }
 }
 

@@ -25,6 +25,18 @@ fn window(bytes: &[u8], start: usize) -> Option<&[u8; SHORT]> {
 }
 
 impl<'a> Word<'a> {
+    /// Stands for a token that is white space. It is ASCII, since offsets in an ASCII file are counted in bytes.
+    pub const SPACE: Self = Self { source: "_", start: 0, end: 1 };
+
+    pub fn is_indented(self) -> bool {
+        self.source[..self.start].ends_with([' ', '\t'])
+    }
+
+    fn unquoted(self) -> Option<Self> {
+        let inner = self.as_str().strip_prefix('"')?.strip_suffix('"')?;
+        (!inner.is_empty()).then(|| Self { start: self.start + 1, end: self.end - 1, ..self })
+    }
+
     #[inline(always)]
     pub fn as_str(self) -> &'a str {
         &self.source[self.start..self.end]
@@ -84,6 +96,20 @@ impl<'a> Row<'a> {
         self.first.start == self.last.start
     }
 
+    /// The word at this position from 0.
+    pub fn column(self, position: usize) -> Option<Word<'a>> {
+        let (source, word) = (self.first.source, self.words().nth(position)?);
+        let start = word.as_ptr().addr() - source.as_ptr().addr();
+        Some(Word { source, start, end: start + word.len() })
+    }
+
+    /// Quotes around the token are markup only if the tag has them too.
+    pub fn unquoted(self) -> Self {
+        let first = self.first.unquoted().unwrap_or(self.first);
+        self.last.unquoted().map_or(self, |last| Self { first, last })
+    }
+
+    /// Only for a row as [`Lines`] gives it.
     #[inline(always)]
     pub fn words(self) -> impl DoubleEndedIterator<Item = &'a str> {
         self.first.source[self.first.start..self.last.end].split_ascii_whitespace()

@@ -2,6 +2,7 @@
 
 mod brat;
 mod chunks;
+mod columns;
 mod conll;
 mod drift;
 mod inline;

@@ -36,6 +36,69 @@ fn files_as_people_save_them_score_alike() {
 }
 
 #[test]
+fn headers_quotes_and_comments_change_nothing_on_either_side() {
+    let quoted = |row: &str| match row {
+        "" => "\n".to_owned(),
+        _ => format!("\"{}\"\n", row.replace('\t', "\"\t\"")),
+    };
+    let scorer = scorer("preset = 'conll'");
+    for text in [
+        format!("My results\n\nToken\tner_tags\n{GOLD}"),
+        format!("# Part B\n#text = vitamin E-200\n{GOLD}"),
+        GOLD.lines().map(quoted).collect(),
+    ] {
+        for (gold, prediction) in [(GOLD, text.as_str()), (text.as_str(), GOLD)] {
+            assert_eq!(
+                tallies(&report(&scorer, &file(gold), &file(prediction))),
+                [3, 0, 0, 0, 0, 0],
+                "{text}"
+            );
+            assert_eq!(warnings(&scorer, &file(gold), &file(prediction)), "");
+        }
+    }
+    let titled = format!("Run 2 of our tagger\n\n{GOLD}");
+    assert_score(&report(&scorer, &file(GOLD), &file(&titled)), "f1", 1.0);
+    assert!(gold_error("preset = 'conll'", &[("a", &titled)]).contains("start a title with `#`"));
+}
+
+#[test]
+fn a_space_can_be_a_token() {
+    let (scorer, gold) = (scorer("preset = 'conll'"), file("a\tB-X\n \tI-X\nb\tI-X\n\tO\nc\tB-X\n"));
+    let prediction = file("a B-X\n  O\nb O\n  O\nc B-X\n");
+    assert_eq!(tallies(&report(&scorer, &gold, &prediction)), [1, 0, 1, 0, 0, 0]);
+    assert_eq!(
+        warnings(&scorer, &gold, &scorer.load_gold(&gold).unwrap().sample_prediction()),
+        "the prediction marks no span at all"
+    );
+}
+
+#[test]
+fn the_token_and_the_tag_may_be_in_any_column() {
+    let nested = "#\tsource\t[2005]\n1\tAda\tB-PER\tO\n2\tKról\tI-PER\tB-LOC\n3\t#\tO\tO\n";
+    let numbered = scorer("preset = 'conll'\ntoken_column = 2\ntag_column = 3");
+    for prediction in [nested.replace("B-LOC", "O"), "Ada B-PER\nKról I-PER\n# O\n".to_owned()] {
+        assert_eq!(tallies(&report(&numbered, &file(nested), &file(&prediction))), [1, 0, 0, 0, 0, 0]);
+    }
+    let gold = numbered.load_gold(&file(nested)).unwrap();
+    assert_eq!(gold.sample_prediction(), file("_\tAda\tO\n_\tKról\tO\n_\t#\tO\n\n"));
+    assert_eq!(gold.check_inputs(&file("1\tAda\n2\tKról\n3\t#\n")).to_string(), "");
+    assert_eq!(gold.revealed_by(&files(&[("copy", nested)])), ["copy"]);
+    let reversed = scorer("preset = 'conll'\ntoken_column = 2\ntag_column = 1");
+    assert_eq!(
+        tallies(&report(&reversed, &file("B-X a\nB-X b\n"), &file("B-X a\nO b\n"))),
+        [1, 0, 0, 1, 0, 0]
+    );
+}
+
+#[test]
+fn in_the_io_scheme_a_run_of_one_label_is_a_span() {
+    let (gold, prediction) =
+        (tagged("art-film art-film O person I-place"), tagged("art-film art-film O O place"));
+    let report = report(&scorer("preset = 'conll'\nscheme = 'IO'"), &gold, &prediction);
+    assert_eq!(tallies(&report), [2, 0, 0, 1, 0, 0]);
+}
+
+#[test]
 fn repair_keeps_the_chunks_that_strict_schemes_drop() {
     let cases = [
         ("IOB2", "I-X I-X B-X I-Y B-X", 4, 2),

@@ -116,3 +116,9 @@ fn json_inputs_reveal_the_gold_under_any_field_name() {
     let given = files(&[("in.jsonl", input), ("old.dat", &RECORDS.replace("spans", "extra"))]);
     assert_eq!(gold.revealed_by(&given), ["old.dat"]);
 }
+
+#[test]
+fn offsets_may_have_the_names_that_doccano_exports() {
+    let exported = r#"{"start_offset": 2, "end_offset": 3, "label": "X"}"#;
+    assert_eq!(super::tallies(&super::scored("", "a b", exported, r#"[2, 3, "X"]"#)), [1, 0, 0, 0, 0, 0]);
+}
