@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{Deserialize, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use super::header::locate;
 use super::{Json, Row, Sink, Source};
@@ -26,14 +26,31 @@ pub(crate) fn each_json_value(
     text: &str,
     mut each: impl FnMut(usize, &Json<'_>),
 ) -> Result<(), Problem> {
+    each_value(file, text, |line, value: Json<'_>, _| each(line, &value))
+}
+
+/// Like [`each_json_value`], with each value's text, for a reader that has its own types.
+pub(crate) fn each_json_text(
+    file: &str,
+    text: &str,
+    mut each: impl FnMut(usize, &str),
+) -> Result<(), Problem> {
+    each_value(file, text, |line, _: IgnoredAny, source| each(line, source))
+}
+
+fn each_value<'a, Value: Deserialize<'a>>(
+    file: &str,
+    text: &'a str,
+    mut each: impl FnMut(usize, Value, &'a str),
+) -> Result<(), Problem> {
     let mut lines = LineCounter::new(text);
     let mut line_of = |rest: &str| lines.line_at(text.len() - rest.len());
     let list = text.trim_start().strip_prefix('[');
     let mut rest = list.unwrap_or(text).trim_start();
     // One parser serves until a comma comes between values, and so keeps its buffer for escaped strings.
-    let parser = |start| {
+    let parser = |start: &'a str| {
         let window = str::split_at(start, str::floor_char_boundary(start, LONGEST_OBJECT)).0;
-        (start, serde_json::Deserializer::from_str(window).into_iter::<Json<'_>>())
+        (start, serde_json::Deserializer::from_str(window).into_iter::<Value>())
     };
     let (mut start, mut values) = parser(rest);
     while !(rest.is_empty() || (list.is_some() && rest.starts_with(']'))) {
@@ -44,14 +61,16 @@ pub(crate) fn each_json_value(
             (start, values) = parser(rest);
             value = values.next();
         }
-        let value = value.unwrap_or(Ok(Json::Null)).map_err(|error| {
+        let blank = || Problem::at(file, line, "expected a JSON value");
+        let value = value.ok_or_else(blank)?.map_err(|error| {
             if error.is_eof() && rest.len() > LONGEST_OBJECT {
                 return Problem::at(file, line, format!("a row may be at most {} MiB", LONGEST_OBJECT >> 20));
             }
             syntax_problem(file, line, &error)
         })?;
-        each(line, &value);
-        rest = start[values.byte_offset()..].trim_ascii_start();
+        let after = &start[values.byte_offset()..];
+        each(line, value, &rest[..rest.len() - after.len()]);
+        rest = after.trim_ascii_start();
         if !rest.starts_with('{') {
             rest = rest.trim_start();
             rest = rest.strip_prefix(',').unwrap_or(rest).trim_start();
@@ -97,11 +116,14 @@ impl Json<'_> {
     }
 }
 
-/// The error's own position counts from where its parser started, so the object's `line` is given instead.
 fn syntax_problem(file: &str, line: usize, error: &serde_json::Error) -> Problem {
+    Problem::at(file, line, format!("the value that starts here is not valid JSON: {}", json_cause(error)))
+}
+
+/// An error without its position, which counts from where its parser started.
+pub(crate) fn json_cause(error: &serde_json::Error) -> String {
     let message = error.to_string();
-    let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
-    Problem::at(file, line, format!("the value that starts here is not valid JSON: {cause}"))
+    message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause).to_owned()
 }
 
 impl<'de> Deserialize<'de> for Json<'de> {

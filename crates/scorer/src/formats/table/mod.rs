@@ -12,7 +12,7 @@ use cell::Content;
 pub(crate) use cell::{Cell, Json, without_zero_fraction};
 use csv::StringRecord;
 pub(crate) use header::locate;
-pub(crate) use json::each_json_value;
+pub(crate) use json::{each_json_text, each_json_value, json_cause};
 pub(crate) use keyed::{Items, KeyedTable};
 
 use crate::formats::plain;

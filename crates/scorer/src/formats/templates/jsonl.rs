@@ -1,4 +1,4 @@
-//! Templates as JSON Lines: one document on each line.
+//! Templates as JSON Lines or a JSON list, with one object for each document.
 
 use std::borrow::Cow;
 
@@ -7,24 +7,25 @@ use serde::Deserialize;
 use serde_json::{Map, Value as Json};
 
 use super::{Fill, Notes, Object, Passage, Slot, Syntax, Value};
-use crate::formats::plain::lines;
-use crate::formats::table::without_zero_fraction;
+use crate::formats::table::{each_json_text, json_cause, without_zero_fraction};
 use crate::nearest;
 use crate::problem::quoted;
 
 pub(crate) fn read(text: &str, notes: &mut Notes) -> Vec<Passage<'static>> {
     let mut seen = HashSet::default();
     let mut passages = Vec::new();
-    for (number, line) in lines(text).filter(|(_, line)| !line.trim().is_empty()) {
-        let Ok(passage) = passage(line, number).map_err(|message| notes.refuse(number, message)) else {
-            continue;
+    let file = notes.file;
+    let outcome = each_json_text(file, text, |number, source| {
+        let Ok(passage) = passage(source, number).map_err(|message| notes.refuse(number, message)) else {
+            return;
         };
         if !seen.insert(passage.document.clone()) {
             let cause = format!("document {} is repeated", quoted(&passage.document));
             notes.doubt(number, cause, "its lines are joined");
         }
         passages.push(passage);
-    }
+    });
+    notes.findings.errors.check(outcome);
     let objects = || passages.iter().flat_map(|passage| &passage.objects);
     if objects().any(|object| object.class.is_some()) {
         for object in objects().filter(|object| object.class.is_none()) {
@@ -77,10 +78,8 @@ impl<'de> Deserialize<'de> for Members {
 }
 
 fn passage(text: &str, line: usize) -> Result<Passage<'static>, String> {
-    let parsed: Line = serde_json::from_str(text).map_err(|error| {
-        let cause = error.to_string().replace(" at line 1 column ", " at column ");
-        format!("expected one JSON object on each line: {cause}")
-    })?;
+    let parsed: Line = serde_json::from_str(text)
+        .map_err(|error| format!("expected one JSON object for each document: {}", json_cause(&error)))?;
     let objects = parsed.objects.into_iter().map(|parsed| object(parsed, line)).collect::<Result<_, _>>()?;
     Ok(Passage { document: scalar(parsed.id, "`id`")?, line, objects })
 }

@@ -6,20 +6,24 @@
 use std::collections::BTreeMap;
 
 use crate::formats::plain::{decode, lines};
+use crate::formats::table::each_json_text;
 use crate::formats::templates::jsonl::scalar;
 use crate::problem::quoted;
 use crate::{Files, Problem, Problems};
 
-/// Inputs are understood as SGML with `<DOCNO>` or `<DOCID>`, or as JSON Lines with `id`.
+/// Inputs are understood as SGML with `<DOCNO>` or `<DOCID>`, or as JSON objects with `id`.
 pub(super) fn check<'a>(gold_ids: impl Iterator<Item = &'a str>, inputs: &Files) -> Problems {
     let mut given = BTreeMap::new();
     for (file, bytes) in inputs.iter() {
         let Ok(text) = decode(file, bytes) else { continue };
-        let tag = ["<DOCNO>", "<DOCID>"].into_iter().find(|tag| text.contains(tag));
-        for (number, line) in lines(&text) {
-            let id =
-                if line.starts_with('{') { json_id(line) } else { tag.and_then(|tag| sgml_id(line, tag)) };
+        let mut note = |number: usize, id: Option<String>| {
             given.extend(id.map(|id| (comparable(&id), (id, file, number))));
+        };
+        if each_json_text(file, &text, |number, source| note(number, json_id(source))).is_ok() {
+            continue;
+        }
+        if let Some(tag) = ["<DOCNO>", "<DOCID>"].into_iter().find(|tag| text.contains(tag)) {
+            lines(&text).for_each(|(number, line)| note(number, sgml_id(line, tag)));
         }
     }
     if given.is_empty() {

@@ -97,10 +97,26 @@ fn faulty_json_is_named_by_line() {
         r#"{"id": 1, "objects": [{"slots": {"kind": [["a"]]}}]}"#,
     ];
     insta::assert_snapshot!(refusal(&declared(), &key(), &answer.join("\n")), @r#"
-    templates:1: expected one JSON object on each line: missing field `objects` at column 9
+    templates:1: expected one JSON object for each document: missing field `objects`
     templates:2: slot "kind": unknown field "valeu"; did you mean `value`?
     templates:3: slot "kind": expected text or a number as a fill, found "["a"]"
     "#);
+}
+
+#[test]
+fn a_json_list_is_read_like_json_lines() {
+    let document = |id: u32, kind: &str| json!({"id": id, "objects": [{"slots": {"kind": kind, "day": 1}}]});
+    let open = scorer("kind = 'templates'");
+    let gold = format!("{}\n{}\n", document(1, "a"), document(2, "b"));
+    let list = json!([document(2, "b"), document(1, "c")]);
+    for prediction in [format!("{list}"), format!("{list:#}")] {
+        assert_eq!(tallies(&open, &gold, &prediction), [3, 0, 1, 0, 0]);
+    }
+    assert!(
+        refusal(&open, &gold, "[\n{\n\"id\": 1\n}\n]").starts_with("templates:2: expected one JSON object")
+    );
+    let inputs = file("[\n{\"id\": 1},\n{\"id\": 2}\n]");
+    assert_eq!(open.load_gold(&file(&gold)).unwrap().check_inputs(&inputs).to_string(), "");
 }
 
 #[test]
