@@ -2,7 +2,7 @@
 
 use tallyard_scorer::Files;
 
-use crate::support::{assert_score, files, refusal, report, scorer};
+use crate::support::{assert_score, files, refusal, report, scorer, warnings};
 
 fn table(labels: &[&str]) -> Files {
     let rows: String = labels.iter().zip(0..).map(|(label, id)| format!("{id}\t{label}\n")).collect();
@@ -93,6 +93,52 @@ fn thousands_of_labels_give_a_bounded_report() {
     let report = report(&scorer("preset = 'classification'"), &gold, &gold);
     assert_score(&report, "macro_f1", 1.0);
     assert_eq!((report.tables[0].rows.len(), report.confusion), (1_000, None));
+}
+
+#[test]
+fn a_list_that_python_printed_gives_its_labels() {
+    let cases = [
+        (r#"["a", "b"]"#, "['a' 'b']"),
+        (r#"["a", "b"]"#, "('a', 'b')"),
+        (r#"["a", "b"]"#, "{'b', 'a'}"),
+        (r#"["a", "b"]"#, "[np.str_('a'), np.str_('b')]"),
+        (r#"["a", "b"]"#, "[a;b]"),
+        (r#"["a", "b"]"#, "'a','b'"),
+        (r#"["a, b", "it's"]"#, r#"['a, b', "it's"]"#),
+        (r#"["\u017c"]"#, r#"["\u017c"]"#),
+        (r#"["(other)"]"#, "(other)"),
+        (r#"["'90s", "'80s"]"#, "'90s;'80s"),
+        ("[1, 20]", "[ 1 20]"),
+        ("[1, 20]", "1 20"),
+        ("[1, 20]", "[np.int64(1), np.int64(20)]"),
+        ("[]", "set()"),
+    ];
+    let scorer = scorer("preset = 'multilabel'");
+    for (list, cell) in cases {
+        let rows = format!("{{\"id\": 0, \"label\": {list}}}\n{{\"id\": 1, \"label\": \"z\"}}");
+        let report = report(&scorer, &files(&[("gold.jsonl", &rows)]), &table(&[cell, "z"]));
+        assert_eq!(report.scores.get("accuracy"), Some(1.0), "{cell}");
+    }
+    assert!(refusal(&scorer, &table(&["a"]), &table(&["['a]"])).contains("is never closed"));
+    assert_eq!(warnings(&scorer, &table(&["a"]), &table(&[""])), "the prediction gives no item a label");
+}
+
+#[test]
+fn gold_whose_labels_seem_parted_by_spaces_must_say_so() {
+    let gold = table(&["rain wind", "rain"]);
+    let refused = scorer("preset = 'multilabel'").load_gold(&gold).unwrap_err().to_string();
+    assert!(refused.contains("separators"), "{refused}");
+    let spaced = scorer("preset = 'multilabel'\nseparators = ' '");
+    assert_score(&report(&spaced, &gold, &table(&["wind", "rain"])), "micro_f1", 0.8);
+}
+
+#[test]
+fn truth_values_answer_a_binary_task_and_probabilities_draw_a_warning() {
+    let (scorer, numbers) = (scorer("preset = 'classification'"), table(&["0", "1", "1"]));
+    let truths = table(&["False", "True", "False"]);
+    assert_score(&report(&scorer, &numbers, &truths), "accuracy", 2.0 / 3.0);
+    assert_score(&report(&scorer, &truths, &numbers), "accuracy", 2.0 / 3.0);
+    assert!(warnings(&scorer, &numbers, &table(&["0.2", "0.9", "1"])).contains("not probabilities"));
 }
 
 #[test]

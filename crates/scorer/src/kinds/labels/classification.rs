@@ -165,6 +165,7 @@ impl Kind for Classification {
                 labels
             }
         };
+        reader.warn_of_probabilities(&mut findings.warnings);
         Answers { vocabulary: reader.vocabulary, labels }
     }
 

@@ -1,6 +1,7 @@
 //! Kinds whose answers are labels, and whose measures are averages of each label's precision and recall.
 
 mod classification;
+mod list;
 mod measures;
 mod multilabel;
 mod relation_sheet;

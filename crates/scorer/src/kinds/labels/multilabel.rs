@@ -1,14 +1,14 @@
 //! A set of labels for each item of a table.
 
-use super::measures;
 use super::scheme::Scheme;
 use super::tallies::{self, Tallies};
 use super::vocabulary::{Label, LabelReader, Vocabulary};
+use super::{list, measures};
 use crate::agreement::{Annotation, Annotations};
 use crate::formats::table::{Cell, Items, KeyedTable, TABLE_FILES};
 use crate::fractions::ratio;
 use crate::kind::Kind;
-use crate::problem::Findings;
+use crate::problem::{Findings, Problem, quoted};
 use crate::revelation::most_common;
 use crate::settings::Settings;
 use crate::worksheet::Worksheet;
@@ -37,7 +37,6 @@ pub(crate) struct Answers {
 }
 
 impl Multilabel {
-    /// A JSON list, or text such as `a;b` or `['a', 'b']`, which is how data frames save a list.
     fn read_set(
         &self,
         cell: Cell<'_>,
@@ -47,20 +46,35 @@ impl Multilabel {
         let mut set: Vec<Label> = match cell.list() {
             Some(members) => members.map(|member| read(member.text()?)).collect::<Result<_, _>>()?,
             None => {
-                let text = cell.text()?;
-                let (text, separators, quotes) =
-                    match text.strip_prefix('[').and_then(|list| list.strip_suffix(']')) {
-                        Some(list) => (list, &[','][..], &['\'', '"'][..]),
-                        None => (text, &self.separators[..], &[][..]),
-                    };
-                let names = text.split(separators).map(|name| name.trim().trim_matches(quotes));
-                names.filter(|name| !name.is_empty()).map(read).collect::<Result<_, _>>()?
+                let names = list::members(cell.text()?, &self.separators)?;
+                names
+                    .iter()
+                    .filter(|name| !name.is_empty())
+                    .map(|name| read(name))
+                    .collect::<Result<_, _>>()?
             }
         };
         set.retain(|&label| Some(label) != unscored);
         set.sort_unstable();
         set.dedup();
         Ok(set)
+    }
+
+    /// Lists such as `rain wind` would each be one label, and every score would be wrong.
+    fn check_separators(&self, vocabulary: &Vocabulary, sets: &[Vec<Label>]) -> Result<(), Problem> {
+        if self.scheme.declared.is_some() || sets.iter().any(|set| set.len() > 1) {
+            return Ok(());
+        }
+        let is_list = |name: &&String| {
+            name.contains(' ') && name.split(' ').any(|word| vocabulary.find(word).is_some())
+        };
+        match vocabulary.names.iter().find(is_list) {
+            Some(name) => Err(Problem::new(format!(
+                "no item has two labels; if {} is several, set `separators = \" \"`, and otherwise declare `labels`",
+                quoted(name)
+            ))),
+            None => Ok(()),
+        }
     }
 
     fn read_cell(&self, cell: Cell<'_>, reader: &mut LabelReader<'_>) -> Result<Vec<Label>, String> {
@@ -104,6 +118,7 @@ impl Kind for Multilabel {
         let mut reader = LabelReader::for_gold(&self.scheme);
         let (items, sets) = self.table.load_gold(files, |cell| self.read_cell(cell, &mut reader))?;
         self.scheme.check_gold(&reader.vocabulary)?;
+        self.check_separators(&reader.vocabulary, &sets)?;
         Ok(Gold { items, answers: Answers { vocabulary: reader.vocabulary, sets } })
     }
 
@@ -122,6 +137,9 @@ impl Kind for Multilabel {
     fn read_prediction(&self, gold: &Gold, files: &Files, findings: &mut Findings) -> Answers {
         let mut reader = LabelReader::for_prediction(&self.scheme, &gold.answers.vocabulary);
         let sets = self.table.align(&gold.items, files, findings, |cell| self.read_cell(cell, &mut reader));
+        if sets.iter().all(Vec::is_empty) {
+            findings.warnings.push(Problem::new("the prediction gives no item a label"));
+        }
         Answers { vocabulary: reader.vocabulary, sets }
     }
 

@@ -6,10 +6,10 @@ use foldhash::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
 use super::scheme::Scheme;
-use crate::Problems;
 use crate::formats::table::without_zero_fraction;
 use crate::problem::quoted;
 use crate::settings::suggestion;
+use crate::{Problem, Problems};
 
 pub(super) type Label = u32;
 
@@ -76,11 +76,28 @@ impl<'a> LabelReader<'a> {
         if scheme.declared.is_some() || forms.len() < gold.numbers.len() {
             forms.clear();
         }
+        // A comparison such as `p > 0.5` writes truth values where the gold has numbers, or the reverse.
+        for (written, meant) in [("true", "1"), ("false", "0"), ("1", "true"), ("0", "false")] {
+            if let Some(&label) = forms.get(meant).filter(|_| gold.names.len() <= 2) {
+                forms.entry(written.to_owned()).or_insert(label);
+            }
+        }
         Self::new(scheme, gold.clone(), forms)
     }
 
     fn new(scheme: &'a Scheme, vocabulary: Vocabulary, caseless: HashMap<String, Label>) -> Self {
         Self { scheme, vocabulary, spellings: HashMap::default(), caseless, refusals: 0 }
+    }
+
+    /// Probabilities in place of labels would score 0 without a word. It looks only at this side's spellings.
+    pub fn warn_of_probabilities(&self, warnings: &mut Problems) {
+        let is_probability =
+            |text: &&String| text.parse::<f64>().is_ok_and(|number| number > 0.0 && number < 1.0);
+        let least = self.spellings.keys().filter(is_probability).min();
+        if let Some(text) = least.filter(|_| self.scheme.declared.is_none()) {
+            let message = format!("{} is scored as a label; send labels, not probabilities", quoted(text));
+            warnings.push(Problem::new(message));
+        }
     }
 
     #[inline]
