@@ -236,3 +236,10 @@ fn faults_of_the_wordnet_are_named_by_line() {
         "synsets.txt: the `inventory` needs this file once beside the gold, but there are 0"
     );
 }
+
+#[test]
+fn a_gold_key_with_sensevals_extra_column_is_refused() {
+    let key = one("art.n art.1 a%1\nart.n art.2 a%2\nart.n art.3 a%3\n");
+    let refused = scorer("preset = 'wsd-keys'").load_gold(&key).unwrap_err().to_string();
+    assert!(refused.starts_with("test:2: most lines repeat an id"), "{refused}");
+}

@@ -6,7 +6,7 @@ use quick_xml::escape::{escape, unescape};
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
-use super::{Occurrence, SenseOfWord, is_sense};
+use super::{Occurrences, SenseOfWord, is_sense};
 use crate::Problem;
 use crate::formats::plain::{self, LineCounter};
 use crate::problem::quoted;
@@ -29,7 +29,7 @@ impl SenseKeys {
 }
 
 /// A document type is accepted but never loaded, so only XML's own entities are known.
-pub(crate) fn read(file: &str, bytes: &[u8], keys: &SenseKeys) -> Result<Vec<Occurrence>, Problem> {
+pub(crate) fn read(file: &str, bytes: &[u8], keys: &SenseKeys) -> Result<Occurrences, Problem> {
     let text = plain::decode_composed(file, bytes)?;
     let mut parser = Parser { reader: Reader::from_str(&text), lines: LineCounter::new(&text) };
     parser.reader.config_mut().expand_empty_elements = true;
@@ -45,6 +45,13 @@ impl<Error: std::error::Error> From<Error> for Fault {
     }
 }
 
+#[derive(Default)]
+struct Token {
+    line: usize,
+    word: String,
+    senses: Vec<String>,
+}
+
 struct Parser<'a> {
     reader: Reader<&'a [u8]>,
     lines: LineCounter<'a>,
@@ -55,9 +62,9 @@ impl Parser<'_> {
         self.lines.line_at(self.reader.buffer_position() as usize)
     }
 
-    fn tokens(&mut self, keys: &SenseKeys) -> Result<Vec<Occurrence>, Fault> {
-        let mut tokens = Vec::new();
-        let mut open_token: Option<Occurrence> = None;
+    fn tokens(&mut self, keys: &SenseKeys) -> Result<Occurrences, Fault> {
+        let mut tokens = Occurrences::default();
+        let mut open_token: Option<Token> = None;
         let mut depth = 0usize;
         loop {
             match self.reader.read_event()? {
@@ -75,15 +82,17 @@ impl Parser<'_> {
                     ("tok", Some(_)) => return Err(Fault("a `tok` cannot be inside another".to_owned())),
                     (name, _) => {
                         if name == "tok" {
-                            open_token = Some(Occurrence { line: self.line(), ..Occurrence::default() });
+                            open_token = Some(Token { line: self.line(), ..Token::default() });
                         }
                         depth += 1;
                     }
                 },
                 Event::End(element) => {
                     depth = depth.saturating_sub(1);
-                    if element.local_name().into_inner() == "tok" {
-                        tokens.extend(open_token.take());
+                    if element.local_name().into_inner() == "tok"
+                        && let Some(token) = open_token.take()
+                    {
+                        tokens.push(token.line, None, &token.word, token.senses.iter().map(String::as_str));
                     }
                 }
                 Event::Eof if depth > 0 => {
@@ -124,12 +133,12 @@ fn key_of(property: &BytesStart) -> Result<String, Fault> {
 }
 
 /// Answers every token with `sense`. Lemmas and tags are left out, since in gold they can hint at the sense.
-pub(crate) fn write(tokens: &[Occurrence], keys: &SenseKeys, sense: SenseOfWord) -> String {
+pub(crate) fn write(tokens: &Occurrences, keys: &SenseKeys, sense: SenseOfWord) -> String {
     let key = escape(keys.example());
     let mut text =
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<chunkList>\n <chunk>\n  <sentence>\n".to_owned();
-    for token in tokens {
-        let (word, sense) = (escape(&token.word), escape(sense(&token.word)));
+    for token in tokens.iter() {
+        let (word, sense) = (escape(token.word), escape(sense(token.word)));
         let _ = writeln!(text, "   <tok><orth>{word}</orth><prop key=\"{key}\">{sense}</prop></tok>");
     }
     text + "  </sentence>\n </chunk>\n</chunkList>\n"

@@ -5,7 +5,7 @@
 
 use std::fmt::Write;
 
-use super::{Occurrence, SenseOfWord, is_sense};
+use super::{Occurrences, SenseOfWord, is_sense};
 use crate::formats::plain;
 use crate::formats::table::{locate, without_zero_fraction};
 use crate::{Problem, Problems};
@@ -30,7 +30,7 @@ pub(crate) fn read(
     bytes: &[u8],
     names: &ColumnNames,
     sense_column: SenseColumn,
-) -> Result<Vec<Occurrence>, Problems> {
+) -> Result<Occurrences, Problems> {
     let text = plain::decode_composed(file, bytes)?;
     let mut rows = plain::lines(&text).filter(|(_, row)| !row.trim().is_empty());
     let is_header = |row: &str| {
@@ -51,7 +51,7 @@ pub(crate) fn read(
     // Editors drop the tab before an empty last cell.
     let narrowest = width - usize::from(sense == Some(width - 1));
 
-    let (mut occurrences, mut problems, mut row) = (Vec::new(), Problems::default(), Vec::new());
+    let (mut occurrences, mut problems, mut row) = (Occurrences::default(), Problems::default(), Vec::new());
     for (line, content) in rows {
         row.clear();
         row.extend(cells(content));
@@ -65,12 +65,8 @@ pub(crate) fn read(
         }
         let cell = |position: Option<usize>| row.get(position?).copied();
         let senses = cell(sense).unwrap_or("").split([' ', '|', ';', ',']).filter(|sense| is_sense(sense));
-        occurrences.push(Occurrence {
-            line,
-            id: cell(id).map(|id| without_zero_fraction(id).to_owned()),
-            word: cell(word).unwrap_or("").replace("\"\"", "\""),
-            senses: senses.map(|sense| without_zero_fraction(sense).to_owned()).collect(),
-        });
+        let word = cell(word).unwrap_or("").replace("\"\"", "\"");
+        occurrences.push(line, cell(id).map(without_zero_fraction), &word, senses.map(without_zero_fraction));
     }
     problems.into_result(occurrences)
 }
@@ -84,16 +80,16 @@ fn cells(row: &str) -> impl Iterator<Item = &str> + Clone {
 }
 
 /// Answers every token with `sense`. The gold's other columns are left out, since they can hint at the sense.
-pub(crate) fn write(tokens: &[Occurrence], names: &ColumnNames, sense: SenseOfWord) -> String {
+pub(crate) fn write(tokens: &Occurrences, names: &ColumnNames, sense: SenseOfWord) -> String {
     let mut text = String::new();
-    let mut write_row = |id: Option<&String>, word: &str, sense: &str| {
+    let mut write_row = |id: Option<&str>, word: &str, sense: &str| {
         if let Some(id) = id {
             let _ = write!(text, "{id}\t");
         }
         let _ = writeln!(text, "{word}\t{sense}");
     };
     let has_ids = tokens.iter().any(|token| token.id.is_some());
-    write_row(has_ids.then_some(&names.id), &names.word, &names.sense);
-    tokens.iter().for_each(|token| write_row(token.id.as_ref(), &token.word, &sense(&token.word)));
+    write_row(has_ids.then_some(names.id.as_str()), &names.word, &names.sense);
+    tokens.iter().for_each(|token| write_row(token.id, token.word, &sense(token.word)));
     text
 }

@@ -2,13 +2,13 @@
 
 use std::fmt::Write;
 
-use super::{Occurrence, SenseOfWord, is_sense};
+use super::{Occurrences, SenseOfWord, is_sense};
 use crate::Problem;
 use crate::formats::plain;
 
-pub(crate) fn read(file: &str, bytes: &[u8]) -> Result<Vec<Occurrence>, Problem> {
+pub(crate) fn read(file: &str, bytes: &[u8]) -> Result<Occurrences, Problem> {
     let text = plain::decode_composed(file, bytes)?;
-    let mut occurrences = Vec::new();
+    let mut occurrences = Occurrences::default();
     for (line, content) in plain::lines(&text) {
         // Senseval's files end lines with comments after `!!`.
         let mut fields = content.split_whitespace().take_while(|field| !field.starts_with("!!"));
@@ -17,15 +17,14 @@ pub(crate) fn read(file: &str, bytes: &[u8]) -> Result<Vec<Occurrence>, Problem>
         if id.starts_with('#') || occurrences.is_empty() && is_header() {
             continue;
         }
-        let senses = fields.filter(|field| is_sense(field)).map(str::to_owned).collect();
-        occurrences.push(Occurrence { line, id: Some(id.to_owned()), word: String::new(), senses });
+        occurrences.push(line, Some(id), "", fields.filter(|field| is_sense(field)));
     }
     Ok(occurrences)
 }
 
 /// Answers every occurrence with `sense`. The ids are sorted, since the gold may be in order of sense.
-pub(crate) fn write(occurrences: &[Occurrence], sense: SenseOfWord) -> String {
-    let mut ids: Vec<_> = occurrences.iter().filter_map(|occurrence| occurrence.id.as_ref()).collect();
+pub(crate) fn write(occurrences: &Occurrences, sense: SenseOfWord) -> String {
+    let mut ids: Vec<_> = occurrences.iter().filter_map(|occurrence| occurrence.id).collect();
     ids.sort_unstable();
     ids.iter().fold(String::new(), |mut text, id| {
         let _ = writeln!(text, "{id} {}", sense(""));

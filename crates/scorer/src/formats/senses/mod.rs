@@ -3,17 +3,9 @@
 pub(crate) mod ccl;
 pub(crate) mod columns;
 pub(crate) mod keys;
+mod occurrences;
 
-/// One word of a text. It has no senses if it is unannotated or unanswered.
-#[derive(Debug, Default)]
-pub(crate) struct Occurrence {
-    pub line: usize,
-    /// Absent where only its position identifies it.
-    pub id: Option<String>,
-    /// Empty where the format does not give it.
-    pub word: String,
-    pub senses: Vec<String>,
-}
+pub(crate) use occurrences::{Occurrence, Occurrences};
 
 /// Chooses the sense that a written file gives to a word.
 pub(crate) type SenseOfWord<'a> = &'a mut dyn FnMut(&str) -> String;

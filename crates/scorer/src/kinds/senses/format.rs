@@ -2,7 +2,7 @@
 
 use crate::formats::senses::ccl::{self, SenseKeys};
 use crate::formats::senses::columns::{self, ColumnNames, SenseColumn};
-use crate::formats::senses::{Occurrence, SenseOfWord, keys};
+use crate::formats::senses::{Occurrences, SenseOfWord, keys};
 use crate::settings::Settings;
 use crate::{Problems, SettingsError};
 
@@ -50,12 +50,7 @@ impl Format {
         }
     }
 
-    pub fn read(
-        &self,
-        file: &str,
-        bytes: &[u8],
-        sense_column: SenseColumn,
-    ) -> Result<Vec<Occurrence>, Problems> {
+    pub fn read(&self, file: &str, bytes: &[u8], sense_column: SenseColumn) -> Result<Occurrences, Problems> {
         match self {
             Self::Keys => Ok(keys::read(file, bytes)?),
             Self::Columns(names) => columns::read(file, bytes, names, sense_column),
@@ -63,7 +58,7 @@ impl Format {
         }
     }
 
-    pub fn write(&self, items: &[Occurrence], sense: SenseOfWord) -> String {
+    pub fn write(&self, items: &Occurrences, sense: SenseOfWord) -> String {
         match self {
             Self::Keys => keys::write(items, sense),
             Self::Columns(names) => columns::write(items, names, sense),

@@ -14,7 +14,7 @@ use items::GoldFile;
 use crate::agreement::{Annotation, Annotations};
 use crate::formats::plain;
 use crate::formats::senses::columns::SenseColumn;
-use crate::formats::senses::{Occurrence, keys};
+use crate::formats::senses::{Occurrence, Occurrences, keys};
 use crate::fractions::Hits;
 use crate::kind::Kind;
 use crate::pairing::{FileRules, pair_files};
@@ -61,22 +61,14 @@ impl Senses {
         bytes: &[u8],
         inventory: Option<&Inventory>,
         problems: &mut Problems,
-    ) -> Option<Vec<Occurrence>> {
+    ) -> Option<Occurrences> {
         let read = self.format.read(file, bytes, SenseColumn::Required);
-        let mut occurrences = read.map_err(|found| problems.extend(found)).ok()?;
-        for Occurrence { line, senses, .. } in &mut occurrences {
-            for sense in senses {
-                let plain = self.without_prefix(sense);
-                if inventory.is_some_and(|inventory| !inventory.contains(plain)) {
-                    problems.push_with(|| {
-                        Problem::at(
-                            file,
-                            *line,
-                            format!("the sense {} is not in the inventory", quoted(sense)),
-                        )
-                    });
-                }
-                sense.drain(..sense.len() - plain.len());
+        let occurrences = read.map_err(|found| problems.extend(found)).ok()?;
+        let Some(inventory) = inventory else { return Some(occurrences) };
+        for occurrence in occurrences.iter() {
+            for sense in occurrence.senses().filter(|sense| !inventory.contains(self.without_prefix(sense))) {
+                let message = || format!("the sense {} is not in the inventory", quoted(sense));
+                problems.push_with(|| Problem::at(file, occurrence.line, message()));
             }
         }
         Some(occurrences)
@@ -87,22 +79,22 @@ impl Senses {
         number.filter(|number| is_number(number)).unwrap_or(sense)
     }
 
-    fn is_unit(&self, item: &Occurrence) -> bool {
-        self.unannotated_is_wrong || !item.senses.is_empty()
+    fn is_unit(&self, item: Occurrence) -> bool {
+        self.unannotated_is_wrong || item.has_senses()
     }
 
     /// Compares, under the gold file's ids or positions, the senses that `candidates` offers.
     fn is_revealed<'a>(&self, gold: &GoldFile, candidates: impl Iterator<Item = (usize, &'a str)>) -> bool {
-        let common = most_common(gold.items.iter().filter_map(|item| item.senses.first()));
+        let common = most_common(gold.items.iter().filter_map(|item| item.senses().next()));
         let mut agreement = Agreement::default();
         for (position, sense) in candidates {
-            let senses = &gold.items[position].senses;
-            if let Some(first) = senses.first() {
+            let item = gold.items.at(position);
+            if let Some(first) = item.senses().next() {
                 let sense = self.without_prefix(sense);
-                agreement.add(Some(first) == common, senses.iter().any(|known| known == sense));
+                agreement.add(Some(first) == common, item.senses().any(|known| known == sense));
             }
         }
-        agreement.reveals(gold.items.iter().filter(|item| !item.senses.is_empty()).count())
+        agreement.reveals(gold.items.iter().filter(|item| item.has_senses()).count())
     }
 
     /// Ids may repeat from file to file, so each gold file is tried: by position in the scorer's own
@@ -110,7 +102,7 @@ impl Senses {
     fn reveals(&self, gold: &[GoldFile], file: &str, bytes: &[u8]) -> bool {
         let tokens = self.format.read(file, bytes, SenseColumn::Required).unwrap_or_default();
         let answers =
-            || tokens.iter().enumerate().filter_map(|(at, token)| Some((at, token.senses.first()?.as_str())));
+            || tokens.iter().enumerate().filter_map(|(at, token)| Some((at, token.senses().next()?)));
         if gold.iter().any(|gold| gold.items.len() == tokens.len() && self.is_revealed(gold, answers())) {
             return true;
         }
@@ -128,14 +120,19 @@ impl Senses {
     }
 }
 
-/// `answers` is not empty.
-fn share_accepted(item: &Occurrence, answers: &[String]) -> f64 {
-    answers.iter().filter(|answer| item.senses.binary_search(answer).is_ok()).count() as f64
-        / answers.len() as f64
+/// `answers` has senses.
+fn share_accepted(item: Occurrence, answers: Occurrence) -> f64 {
+    let accepted = answers.senses().filter(|&answer| item.senses().any(|sense| sense == answer));
+    accepted.count() as f64 / answers.senses().count() as f64
 }
 
-fn answer(item: &Occurrence, senses: &[String]) -> Option<Answer> {
-    (!senses.is_empty()).then(|| Answer::new(senses.join(" | "), &item.word))
+fn answer(item: Occurrence, answers: Occurrence) -> Option<Answer> {
+    answers.has_senses().then(|| Answer::new(answers.senses().collect::<Vec<_>>().join(" | "), item.word))
+}
+
+/// The answers to one file, each at the position of its item.
+fn answers_to(gold: &GoldFile, senses: Vec<(usize, &str)>) -> Occurrences {
+    Occurrences::with_senses(std::iter::repeat_n(Occurrence::default(), gold.items.len()), senses)
 }
 
 fn is_number(text: &str) -> bool {
@@ -149,8 +146,8 @@ fn has_weight(sense: &str) -> bool {
 
 impl Kind for Senses {
     type Gold = Gold;
-    /// The different senses given to each item, through all files.
-    type Prediction = Vec<Vec<String>>;
+    /// The different senses given to each item of each file.
+    type Prediction = Vec<Occurrences>;
 
     fn from_settings(settings: &mut Settings) -> Result<Self, SettingsError> {
         let format = Format::from_settings(settings)?;
@@ -240,12 +237,12 @@ impl Kind for Senses {
             let Some(occurrences) = self.read(name, bytes, inventory.as_deref(), &mut problems) else {
                 continue;
             };
-            let file = GoldFile::new(name, occurrences, &mut problems);
+            let file = GoldFile::new(name, &occurrences, |sense| self.without_prefix(sense), &mut problems);
             if file.items.is_empty() {
                 problems.push(Problem::in_file(name, "this file has no items"));
             }
             if !self.format.is_running_text() {
-                for item in file.items.iter().filter(|item| item.senses.is_empty()) {
+                for item in file.items.iter().filter(|item| !item.has_senses()) {
                     problems.push(Problem::at(
                         name,
                         item.line,
@@ -255,7 +252,8 @@ impl Kind for Senses {
             }
             gold.push(file);
         }
-        if problems.is_empty() && gold.iter().flat_map(|file| &file.items).all(|item| item.senses.is_empty())
+        if problems.is_empty()
+            && gold.iter().flat_map(|file| file.items.iter()).all(|item| !item.has_senses())
         {
             problems.push(Problem::new(format!(
                 "the gold has no senses; expected them {}",
@@ -268,7 +266,7 @@ impl Kind for Senses {
     fn units(&self, gold: &Self::Gold) -> Vec<Unit> {
         let mut units = Vec::new();
         for file in &gold.files {
-            for position in (0..file.items.len()).filter(|&position| self.is_unit(&file.items[position])) {
+            for position in (0..file.items.len()).filter(|&position| self.is_unit(file.items.at(position))) {
                 let id = file.id_of(position);
                 let document = match self.format {
                     Format::Keys => format!("{}#{}", file.name, keys::document(&id)),
@@ -289,25 +287,25 @@ impl Kind for Senses {
         let pairs = pair_files(&self.expected_files(gold), files, FileRules::ALL_NEEDED, findings);
         let (mut answers, inventory) = (Vec::new(), gold.inventory.as_deref());
         for (gold, pair) in gold.files.iter().zip(pairs) {
-            let first_item = answers.len();
-            answers.resize(first_item + gold.items.len(), Vec::new());
-            let Some((name, bytes)) = pair else { continue };
-            let Some(occurrences) = self.read(name, bytes, inventory, &mut findings.errors) else { continue };
-            if let Some(weighted) =
-                occurrences.iter().find(|found| found.senses.iter().any(|sense| has_weight(sense)))
-            {
+            let read = pair.and_then(|(name, bytes)| {
+                Some((name, self.read(name, bytes, inventory, &mut findings.errors)?))
+            });
+            let Some((name, occurrences)) = read else {
+                answers.push(answers_to(gold, Vec::new()));
+                continue;
+            };
+            if let Some(weighted) = occurrences.iter().find(|found| found.senses().any(has_weight)) {
                 let message = "weights such as `/0.7` are not understood, and count as part of the sense";
                 findings.warnings.push(Problem::at(name, weighted.line, message));
             }
-            for (position, occurrence) in gold.align(name, occurrences, findings) {
-                answers[first_item + position].extend(occurrence.senses);
+            let mut senses = Vec::with_capacity(occurrences.len());
+            for (position, row) in gold.align(name, &occurrences, findings) {
+                senses
+                    .extend(occurrences.at(row).senses().map(|sense| (position, self.without_prefix(sense))));
             }
+            answers.push(answers_to(gold, senses));
         }
-        for senses in &mut answers {
-            senses.sort_unstable();
-            senses.dedup();
-        }
-        if answers.iter().all(Vec::is_empty) {
+        if !answers.iter().flat_map(Occurrences::iter).any(Occurrence::has_senses) {
             let place = self.format.place_of_senses();
             findings.warnings.push(Problem::new(format!("no word has an answer; expected senses {place}")));
         }
@@ -318,13 +316,17 @@ impl Kind for Senses {
         let mut builder = StatisticsBuilder::default();
         let [credit, answered, annotated] =
             [CREDIT, ANSWERED, ANNOTATED].map(|tally| builder.column("", tally));
-        let items = gold.files.iter().flat_map(|file| &file.items).zip(prediction);
-        for (item, answers) in items.filter(|(item, _)| self.is_unit(item)) {
-            if !answers.is_empty() {
+        let items = gold
+            .files
+            .iter()
+            .flat_map(|file| file.items.iter())
+            .zip(prediction.iter().flat_map(Occurrences::iter));
+        for (item, answers) in items.filter(|&(item, _)| self.is_unit(item)) {
+            if answers.has_senses() {
                 builder.add(credit, share_accepted(item, answers));
                 builder.add(answered, 1.0);
             }
-            builder.add(annotated, f64::from(!item.senses.is_empty()));
+            builder.add(annotated, f64::from(item.has_senses()));
             builder.end_unit();
         }
         builder.finish()
@@ -333,13 +335,14 @@ impl Kind for Senses {
     fn explain(&self, gold: &Self::Gold, prediction: &Self::Prediction, unit: usize) -> Explanation {
         let words =
             gold.files.iter().flat_map(|file| (0..file.items.len()).map(move |position| (file, position)));
-        let mut units =
-            words.zip(prediction).filter(|((file, position), _)| self.is_unit(&file.items[*position]));
+        let mut units = words
+            .zip(prediction.iter().flat_map(Occurrences::iter))
+            .filter(|((file, position), _)| self.is_unit(file.items.at(*position)));
         let Some(((file, position), answers)) = units.nth(unit) else { return Explanation::default() };
-        let item = &file.items[position];
+        let item = file.items.at(position);
         let (text, range) = self.format.is_running_text().then(|| file.context(position)).unzip();
         let [expected, predicted] =
-            [&item.senses, answers].map(|senses| Some(answer(item, senses)?.at(range.clone())));
+            [item, answers].map(|senses| Some(answer(item, senses)?.at(range.clone())));
         let judge = |_: &Answer, _: &Answer| Outcome { credit: share_accepted(item, answers) }.mark();
         Explanation { text, items: MarkedItem::compare(expected, predicted, judge).into_iter().collect() }
     }
@@ -353,7 +356,13 @@ impl Kind for Senses {
     }
 
     fn score_itself(&self, gold: &Self::Gold) -> Result<Statistics, Problems> {
-        let answers = gold.files.iter().flat_map(|file| &file.items).map(|item| item.senses.clone());
+        let answers = gold.files.iter().map(|file| {
+            let items = file.items.iter().enumerate();
+            answers_to(
+                file,
+                items.flat_map(|(at, item)| item.senses().map(move |sense| (at, sense))).collect(),
+            )
+        });
         Ok(self.score(gold, &answers.collect()))
     }
 
@@ -379,7 +388,7 @@ impl Kind for Senses {
         for gold in gold.files.iter().filter(|_| self.format.is_running_text()) {
             let Some(bytes) = inputs.get(&gold.name) else { continue };
             match self.format.read(&gold.name, bytes, SenseColumn::Optional) {
-                Ok(tokens) => drop(gold.align(&gold.name, tokens, &mut findings)),
+                Ok(tokens) => drop(gold.align(&gold.name, &tokens, &mut findings)),
                 Err(problems) => findings.errors.extend(problems),
             }
         }
@@ -397,13 +406,10 @@ impl Kind for Senses {
 
     /// A word's whole set of senses is its category.
     fn annotations(&self, gold: &Self::Gold) -> Option<Annotations> {
-        let items = gold.files.iter().flat_map(|file| &file.items).filter(|item| self.is_unit(item));
+        let items = gold.files.iter().flat_map(|file| file.items.iter()).filter(|&item| self.is_unit(item));
         let units = items.map(|item| {
-            let word = Some(item.word.clone()).filter(|word| !word.is_empty());
-            Annotation::of_items(
-                word,
-                vec![answer(item, &item.senses).map(|answer| Answer::new(answer.label, ""))],
-            )
+            let word = Some(item.word.to_owned()).filter(|word| !word.is_empty());
+            Annotation::of_items(word, vec![answer(item, item).map(|answer| Answer::new(answer.label, ""))])
         });
         Some(Annotations { units: units.collect(), positive: None })
     }

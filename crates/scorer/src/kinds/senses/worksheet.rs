@@ -9,9 +9,9 @@ impl Items for Format {
     fn examples(&self, files: &Files) -> Result<Vec<Example>, Problems> {
         let mut examples = Vec::new();
         for (name, bytes) in files.iter() {
-            for occurrence in self.read(name, bytes, SenseColumn::Required)? {
-                let example = |answer| Example { question: occurrence.word.clone(), answer };
-                examples.extend(occurrence.senses.iter().cloned().map(example));
+            for occurrence in self.read(name, bytes, SenseColumn::Required)?.iter() {
+                let example = |answer| Example { question: occurrence.word.to_owned(), answer };
+                examples.extend(occurrence.senses().map(str::to_owned).map(example));
             }
         }
         Ok(examples)
