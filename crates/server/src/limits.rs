@@ -47,6 +47,8 @@ pub struct Limits {
     pub sign_on_lifetime: Duration,
     /// How long a request waits for scores when asked to.
     pub longest_wait: Duration,
+    /// How long the rest of a refused upload is read and thrown away, so that its sender gets the refusal.
+    pub lingering: Duration,
     /// How long a job stays with a worker that has stopped answering.
     pub job_lease: Duration,
     pub job_attempts: i64,
@@ -85,6 +87,7 @@ impl Default for Limits {
             confirmation_lifetime: 7 * 24 * 60 * MINUTE,
             sign_on_lifetime: 15 * MINUTE,
             longest_wait: MINUTE,
+            lingering: Duration::from_secs(30),
             job_lease: Duration::from_secs(6),
             job_attempts: 12,
             queue_alert: 5 * MINUTE,

@@ -4,6 +4,7 @@ mod api;
 mod attachment;
 mod client_address;
 mod extract;
+mod lingering;
 mod pages;
 mod problem;
 mod routes;
@@ -46,6 +47,7 @@ pub fn router(app: &App) -> anyhow::Result<Router> {
         .layer(middleware::from_fn(problem::for_every_error))
         .layer(middleware::from_fn_with_state(app.clone(), pages::as_pages))
         .layer(middleware::from_fn(default_headers))
+        .layer(middleware::map_request_with_state(app.limits().lingering, lingering::discard_unread))
         .with_state(app.clone()))
 }
 

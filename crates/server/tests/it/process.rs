@@ -1,5 +1,8 @@
 //! The binary as an operator runs it.
 
+use std::io::{Read, Write};
+use std::net::TcpStream;
+
 use reqwest::multipart::{Form, Part};
 use serde_json::{Value, json};
 use tallyard_competition::archive::write_zip;
@@ -51,4 +54,28 @@ async fn add_user_refuses_a_name_that_is_taken() {
     let again = installation.command(&["admin", "add-user", "red"]).output().unwrap();
     assert!(!again.status.success() && again.stdout.is_empty());
     assert_eq!(String::from_utf8_lossy(&again.stderr), "error: The name \"red\" is taken.\n");
+}
+
+#[tokio::test]
+async fn a_client_that_sends_everything_before_it_reads_still_gets_an_early_refusal() {
+    const MIB: usize = 1024 * 1024;
+    let installation = Installation::new().await;
+    let server = installation.start(&["serve"]);
+    let token = installation.add_user("organizer", "organizer");
+    let chunk = vec![0; MIB];
+    for (token, declared, code) in [("unknown", 64, "invalid_token"), (token.as_str(), 600, "too_large")] {
+        let mut stream = TcpStream::connect(server.address.trim_start_matches("http://")).unwrap();
+        let head = format!(
+            "PUT {COMPETITION} HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {token}\r\n\
+             Content-Length: {}\r\nConnection: close\r\n\r\n",
+            declared * MIB
+        );
+        stream.write_all(head.as_bytes()).unwrap();
+        for _ in 0..declared {
+            stream.write_all(&chunk).unwrap();
+        }
+        let mut answer = String::new();
+        stream.read_to_string(&mut answer).unwrap();
+        assert!(answer.contains(code), "{answer}");
+    }
 }
