@@ -58,6 +58,7 @@ const SUBTASK: &[(&str, Shape)] = &[
     ("id", Shape::Text),
     ("title", Shape::Text),
     ("files", Shape::Text),
+    ("mandatory", Shape::Flag),
     ("scorer.preset", Shape::Text),
     ("scorer.options", Shape::ScorerOptions),
 ];
@@ -93,6 +94,7 @@ const QUESTION: &[(&str, Shape)] = &[
     ("public", Shape::Flag),
     ("choices", Shape::Lines),
 ];
+const TRACK: &[(&str, Shape)] = &[("id", Shape::Text), ("title", Shape::Text), ("rules", Shape::Text)];
 
 pub(super) fn of(part: Part) -> impl Iterator<Item = Field> {
     let (own, round): (_, &[_]) = match part {
@@ -101,6 +103,7 @@ pub(super) fn of(part: Part) -> impl Iterator<Item = Field> {
         Part::Phase(_) => (PHASE, ROUND),
         Part::Override { .. } => (&[][..], ROUND),
         Part::Question(_) => (QUESTION, &[]),
+        Part::Track(_) => (TRACK, &[]),
     };
     // An override has no defaults: what it leaves out comes from the phase.
     let inherits = own.is_empty();

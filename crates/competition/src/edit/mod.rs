@@ -25,7 +25,7 @@ pub type Values = BTreeMap<String, String>;
 pub enum Part<'a> {
     /// The keys at the top of the file.
     Details,
-    /// `id`, `title`, `files`, `scorer.preset`, and `scorer.options` as lines of TOML.
+    /// `id`, `title`, `files`, `mandatory`, `scorer.preset`, and `scorer.options` as lines of TOML.
     Subtask(&'a str),
     /// The phase's keys, with `quota.total`, `quota.per_day` and `quota.per_week`. Blank `subtasks`
     /// means all.
@@ -36,6 +36,7 @@ pub enum Part<'a> {
         subtask: &'a str,
     },
     Question(&'a str),
+    Track(&'a str),
 }
 
 impl<'a> Part<'a> {
@@ -46,6 +47,7 @@ impl<'a> Part<'a> {
             Self::Subtask(id) => Some(("subtasks", id)),
             Self::Phase(id) | Self::Override { phase: id, .. } => Some(("phases", id)),
             Self::Question(id) => Some(("questions", id)),
+            Self::Track(id) => Some(("tracks", id)),
         }
     }
 }
@@ -93,12 +95,12 @@ impl Editor {
                     tables::replace_subtask(&mut self.document, old, Some(&new));
                 }
             }
-            Part::Details | Part::Question(_) => drop(write(table, part, values, &context)?),
+            Part::Details | Part::Question(_) | Part::Track(_) => drop(write(table, part, values, &context)?),
         }
         Ok(())
     }
 
-    /// Adds a subtask, phase or question after the others, with the part's id.
+    /// Adds a subtask, phase, question or track after the others, with the part's id.
     pub fn add(&mut self, part: Part, values: &Values) -> Result<(), Problems> {
         let Some((list, id)) = part.place().filter(|_| !matches!(part, Part::Override { .. })) else {
             return self.apply(part, values);

@@ -194,7 +194,8 @@ proptest! {
         let mut expected = editor.values(part);
         let names: Vec<String> = expected.keys().cloned().collect();
         let name = field.get(&names);
-        let is_flag = matches!(part, Part::Question(_)) && (name == "required" || name == "public");
+        let is_flag = name == "mandatory"
+            || (matches!(part, Part::Question(_)) && (name == "required" || name == "public"));
         prop_assume!(name != "id" && !is_flag);
         expected.insert(name.clone(), typed.to_owned());
         if editor.apply(part, &expected).is_ok() && let Ok(text) = editor.finish() {

@@ -1,4 +1,4 @@
-//! The forms of details, subtasks, phases, overrides and questions.
+//! The forms of details, subtasks, phases, overrides, questions and tracks.
 
 use std::collections::BTreeMap;
 
@@ -23,6 +23,7 @@ pub enum Subject {
         subtask: String,
     },
     Question(Option<String>),
+    Track(Option<String>),
 }
 
 /// By field: `gold` and `inputs` or, for a subtask, `gold.PHASE` and `inputs.PHASE`.
@@ -40,11 +41,12 @@ impl Subject {
             Self::Phase(id) => Part::Phase(or_new(id)),
             Self::Round { phase, subtask } => Part::Override { phase, subtask },
             Self::Question(id) => Part::Question(or_new(id)),
+            Self::Track(id) => Part::Track(or_new(id)),
         }
     }
 
     pub fn is_new(&self) -> bool {
-        matches!(self, Self::Subtask(None) | Self::Phase(None) | Self::Question(None))
+        matches!(self, Self::Subtask(None) | Self::Phase(None) | Self::Question(None) | Self::Track(None))
     }
 
     /// For the audit log, which limits a reason's length.
@@ -55,6 +57,7 @@ impl Subject {
             Part::Phase(id) => format!("the phase {id}"),
             Part::Override { phase, subtask } => format!("the own settings of {phase}/{subtask}"),
             Part::Question(id) => format!("the question {id}"),
+            Part::Track(id) => format!("the track {id}"),
         };
         name.chars().take(200).collect()
     }

@@ -43,6 +43,7 @@ async fn every_setting_has_a_field() {
         ("phases/open", Part::Phase("open")),
         ("phases/open/tags", Part::Override { phase: "open", subtask: "tags" }),
         ("new/question", Part::Question("")),
+        ("new/track", Part::Track("")),
     ];
     for (page, part) in forms {
         let html = organizer.page(&format!("{EDIT}/{page}")).await;
@@ -164,6 +165,25 @@ async fn a_question_is_added_relaxed_and_removed() {
     assert_eq!(questions().await[0]["required"], false);
     Form::open(&organizer, "questions/method").await.tick("remove", "true").save().await;
     assert_eq!(questions().await, json!([]));
+}
+
+#[tokio::test]
+async fn tracks_and_a_mandatory_subtask_are_set_in_forms() {
+    let (test, organizer) = TestApp::hosting().await;
+    for id in ["fixed", "free"] {
+        Form::open(&organizer, "new/track").await.set("id", id).set("rules", "Any data.").save().await;
+    }
+    Form::open(&organizer, "tracks/fixed").await.set("rules", "Only our data.").save().await;
+    Form::open(&organizer, "tracks/free").await.tick("remove", "true").save().await;
+    let page = Form::open(&organizer, "subtasks/tags").await.tick("mandatory", "true").save().await;
+    assert_shows(&page, &["Only our data.", "Mandatory"]);
+    let source = live_source(&organizer).await;
+    assert!(source.contains("mandatory = true") && !source.contains("free"), "{source}");
+
+    let reply = test.team("red").await.upload_with(OPEN, "", &corpus::tags(1), &[("track", "fixed")]).await;
+    assert_eq!(reply.status, 201);
+    let page = Form::open(&organizer, "tracks/fixed").await.tick("remove", "true").send().await.html(409);
+    assert_shows(&page, &["has entries, so it cannot be removed"]);
 }
 
 #[tokio::test]

@@ -71,5 +71,6 @@ fn subjects(definition: &Definition) -> impl Iterator<Item = Subject> {
     let rounds =
         rounds.map(|round| Subject::Round { phase: round.phase.clone(), subtask: round.subtask.clone() });
     let questions = definition.questions.iter().map(|question| Subject::Question(Some(question.id.clone())));
-    [Subject::Details].into_iter().chain(subtasks).chain(phases).chain(rounds).chain(questions)
+    let tracks = definition.tracks.iter().map(|track| Subject::Track(Some(track.id.clone())));
+    [Subject::Details].into_iter().chain(subtasks).chain(phases).chain(rounds).chain(questions).chain(tracks)
 }

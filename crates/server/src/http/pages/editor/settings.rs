@@ -1,4 +1,4 @@
-//! The forms of details, subtasks, phases, overrides and questions, all made from [`table`].
+//! The forms of details, subtasks, phases, overrides, questions and tracks, all made from [`table`].
 
 use std::collections::HashMap;
 
@@ -26,6 +26,7 @@ pub fn routes() -> Routes {
         "phases/{phase}",
         "phases/{phase}/{subtask}",
         "questions/{question}",
+        "tracks/{track}",
     ];
     paths.into_iter().fold(Routes::default(), |routes, path| {
         routes.add(&format!("/c/{{slug}}/manage/edit/{path}"), get(show).post(save))
@@ -72,12 +73,16 @@ struct Attempt {
 }
 
 fn subject_of(mut parameters: HashMap<String, String>) -> Result<Subject> {
+    if let Some(id) = parameters.remove("track") {
+        return Ok(Subject::Track(Some(id)));
+    }
     let [part, phase, subtask, question] =
         ["part", "phase", "subtask", "question"].map(|name| parameters.remove(name));
     Ok(match (part.as_deref(), phase, subtask, question) {
         (Some("subtask"), ..) => Subject::Subtask(None),
         (Some("phase"), ..) => Subject::Phase(None),
         (Some("question"), ..) => Subject::Question(None),
+        (Some("track"), ..) => Subject::Track(None),
         (Some(_), ..) => return Err(Error::not_found("page at this address")),
         (_, Some(phase), Some(subtask), _) => Subject::Round { phase, subtask },
         (_, Some(id), ..) => Subject::Phase(Some(id)),
@@ -96,6 +101,10 @@ pub(super) fn heading(subject: &Subject, definition: &Definition) -> Option<Stri
         Subject::Subtask(None) => "New subtask".to_owned(),
         Subject::Phase(None) => "New phase".to_owned(),
         Subject::Question(None) => "New question".to_owned(),
+        Subject::Track(None) => "New track".to_owned(),
+        Subject::Track(Some(id)) => {
+            format!("Track: {}", definition.tracks.iter().find(|track| track.id == *id)?.title)
+        }
         Subject::Subtask(Some(id)) => format!("Subtask: {}", subtask(id)?),
         Subject::Phase(Some(id)) => format!("Phase: {}", phase(id)?),
         Subject::Round { phase: phase_id, subtask: id } => {
@@ -213,6 +222,7 @@ async fn render(
             Subject::Subtask(Some(_)) => Some("Remove the subtask"),
             Subject::Phase(Some(_)) => Some("Remove the phase"),
             Subject::Question(Some(_)) => Some("Remove the question"),
+            Subject::Track(Some(_)) => Some("Remove the track"),
             Subject::Round { .. } if saved.values().any(|value| !value.is_empty()) => {
                 Some("Remove these settings")
             }

@@ -31,6 +31,7 @@ pub fn groups(part: Part) -> &'static [Group] {
         Part::Subtask(_) => SUBTASK,
         Part::Phase(_) | Part::Override { .. } => PHASE,
         Part::Question(_) => QUESTION,
+        Part::Track(_) => TRACK,
     }
 }
 
@@ -63,6 +64,7 @@ const SUBTASK: &[Group] = &[
         ID,
         TITLE,
         ("files", "Files", Text, "A pattern such as task_1*.tsv, where subtasks share a folder."),
+        ("mandatory", "Mandatory", Flag, "A team is ranked in the other subtasks only once it has entered this one."),
     ]),
     ("Scorer", "If there are entries, you see what a change does to their scores before it takes effect.", &[
         ("scorer.preset", "Preset", Presets, ""),
@@ -121,5 +123,14 @@ const QUESTION: &[Group] = &[
         ("choices", "Choices", Lines, "One on each line. Blank asks for free text."),
         ("required", "An answer is required", Flag, ""),
         ("public", "Answers are shown on the leaderboard", Flag, ""),
+    ]),
+];
+
+#[rustfmt::skip]
+const TRACK: &[Group] = &[
+    ("Track", "Each upload names a track. Tracks have their own leaderboards, and share the quota.", &[
+        ID,
+        TITLE,
+        ("rules", "Rules", Lines, "What a system in this track may use."),
     ]),
 ];
