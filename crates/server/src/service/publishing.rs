@@ -10,8 +10,8 @@ use serde::Serialize;
 use tallyard_competition::{Bundle, Extension, archive, check};
 use tallyard_scorer::{Files, Problem, Problems};
 
-use super::bundles;
 use super::visit::{Organizer, Visit};
+use super::{bundles, release};
 use crate::app::App;
 use crate::error::{Error, Fault, Kind, Refusal, Result};
 use crate::store::blobs::BlobKey;
@@ -113,6 +113,7 @@ pub async fn ensure_may_save(app: &App, user: &User, slug: Option<&str>) -> Resu
 }
 
 async fn checked(app: &App, bundle: Arc<Bundle>, records: &[RoundRecord]) -> Result<Checked> {
+    release::ensure_past_releases_fit(app, &bundle, records).await?;
     let extensions = extensions(records);
     app.compute(move || {
         let findings = check(&bundle, &extensions);
@@ -263,8 +264,10 @@ async fn go_live(
             return Err(stale());
         }
         let records = rounds::of_competition(&mut tx, competition.id, None).await?;
-        // A deadline that was granted meanwhile has not been checked against this revision.
-        if extensions(&records) != extensions(&organizer.visit.records) {
+        // A deadline or a release that came meanwhile has not been checked against this revision.
+        if extensions(&records) != extensions(&organizer.visit.records)
+            || release::releases(&records) != release::releases(&organizer.visit.records)
+        {
             return Err(stale());
         }
         ensure_no_orphans(bundle, &records)?;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tallyard_competition::rules::visibility::{self, Disclosure, Pass, RoundFacts, Sight, Viewer};
+use tallyard_competition::rules::visibility::{self, Disclosure, Pass, Sight, Viewer};
 use tallyard_competition::{Bundle, Definition, Listing, Phase, Round, Subtask, Track, Window};
 use tallyard_scorer::{Measure, nearest};
 
@@ -142,9 +142,11 @@ impl Visit {
     /// The visitor's team, whether or not it has been admitted.
     pub fn own_team(&self) -> Result<&Team> {
         self.user()?;
-        let detail =
-            "You have no team in this competition yet. Create one, or join one by its invitation link.";
-        self.team.as_ref().ok_or_else(|| Error::forbidden("no_team", detail))
+        self.team.as_ref().ok_or_else(|| {
+            let page = format!("{}/c/{}/team", self.app.settings.public_url, self.competition.slug);
+            let detail = format!("You have no team in this competition yet. Create one at {page}, or join one by its invitation link.");
+            Error::forbidden("no_team", detail)
+        })
     }
 
     pub fn admitted_team(&self) -> Result<&Team> {
@@ -190,14 +192,8 @@ impl Visit {
     }
 
     fn view<'a>(&'a self, round: &'a Round) -> Option<RoundView<'a>> {
-        let record = self
-            .records
-            .iter()
-            .find(|record| record.phase == round.phase && record.subtask == round.subtask)?;
-        let facts = RoundFacts {
-            released: record.released_at.map(Time::timestamp),
-            last_extension: record.last_extension.map(Time::timestamp),
-        };
+        let record = self.records.iter().find(|record| record.is_of(round))?;
+        let facts = record.facts();
         Some(RoundView {
             round,
             subtask: self.definition().subtask(&round.subtask)?,

@@ -1,5 +1,8 @@
 //! What has happened to each round: its release, and the version of its leaderboard.
 
+use tallyard_competition::Round;
+use tallyard_competition::rules::visibility::RoundFacts;
+
 use super::db::{Conn, Tx, query};
 use super::ids::{CompetitionId, RoundId, TeamId};
 use crate::clock::Time;
@@ -17,6 +20,19 @@ pub struct RoundRecord {
     /// The latest deadline granted to the team that was asked about.
     pub own_extension: Option<Time>,
     pub has_entries: bool,
+}
+
+impl RoundRecord {
+    pub fn is_of(&self, round: &Round) -> bool {
+        self.phase == round.phase && self.subtask == round.subtask
+    }
+
+    pub fn facts(&self) -> RoundFacts {
+        RoundFacts {
+            released: self.released_at.map(Time::timestamp),
+            last_extension: self.last_extension.map(Time::timestamp),
+        }
+    }
 }
 
 /// Every round that any revision has had.

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use serde::Deserialize;
-use tallyard_competition::rules::visibility::{self, RoundFacts, Viewer};
+use tallyard_competition::rules::visibility::{self, Viewer};
 use tallyard_competition::{Extension, Feedback, PublishGold, Quota, check};
 use utoipa::ToSchema;
 
@@ -10,8 +10,8 @@ use super::teams::is_listed;
 use super::{lock_team, required_reason};
 use crate::clock::Time;
 use crate::error::{Error, Kind, Refusal, Result};
-use crate::service::publishing;
 use crate::service::visit::{Organizer, RoundView, Visit};
+use crate::service::{publishing, release};
 use crate::store::db::Tx;
 use crate::store::ids::TeamId;
 use crate::store::rounds::{self, RoundRecord};
@@ -88,27 +88,23 @@ pub async fn grant_deadline(organizer: Organizer<'_>, team: TeamId, grant: &Dead
         ));
     }
     ensure_nothing_is_out(visit, &views, &records)?;
+    ensure_no_release_exposes(visit, &views, &records).await?;
     ensure_no_leak(visit, &views, closes).await?;
 
     let mut tx = visit.app.db.begin().await?;
-    if competitions::hold(&mut tx, visit.competition.id).await? != visit.competition.live_revision {
-        return Err(Error::conflict(
-            "stale_revision",
-            "The competition has just been changed. Please try again.",
-        ));
-    }
+    // A release or a save is then either seen here, or comes after the grant.
+    let live_revision = competitions::hold(&mut tx, visit.competition.id).await?;
     let team = lock_grantee(&mut tx, visit, team).await?;
-    for view in &views {
-        // This locks the round, so a release is either seen below or comes after the grant.
-        rounds::touch(&mut tx, view.record.id, team.id).await?;
+    let present = rounds::of_competition(&mut tx, visit.competition.id, None).await?;
+    if live_revision != visit.competition.live_revision
+        || release::releases(&present) != release::releases(&records)
+    {
+        return Err(release::overtaken());
     }
-    ensure_nothing_is_out(
-        visit,
-        &views,
-        &rounds::of_competition(&mut tx, visit.competition.id, None).await?,
-    )?;
+    ensure_nothing_is_out(visit, &views, &present)?;
     for view in &views {
         grants::insert(&mut tx, view.record.id, team.id, 0, Some(closes.into()), visit.now).await?;
+        rounds::touch(&mut tx, view.record.id, team.id).await?;
     }
     organizer
         .record(&mut tx, &format!("Granted \"{}\" until {shown} in {}", team.name, named(&views)), &reason)
@@ -120,31 +116,34 @@ pub async fn grant_deadline(organizer: Organizer<'_>, team: TeamId, grant: &Dead
 fn ensure_nothing_is_out(visit: &Visit, extended: &[RoundView<'_>], records: &[RoundRecord]) -> Result<()> {
     let now = visit.app.now().timestamp();
     for view in extended {
-        let is_blind = view.round.feedback != Feedback::Full;
-        let on_same_gold = visit.rounds().filter(|other| {
-            other.record.id == view.record.id
-                || (is_blind
-                    && (&other.round.subtask, &other.round.gold) == (&view.round.subtask, &view.round.gold))
-        });
-        for other in on_same_gold {
-            let record = record_of(records, &other);
-            let facts = RoundFacts {
-                released: record.released_at.map(Time::timestamp),
-                last_extension: record.last_extension.map(Time::timestamp),
-            };
-            let shown = visibility::disclose(other.round, facts, Viewer::Participant, now);
-            let round = named(&[other]);
-            let (code, state) = if shown.is_released {
-                ("already_released", format!("scores of {round} have been released"))
-            } else if shown.gold && other.round.publish_gold != PublishGold::Always {
-                ("gold_published", format!("gold of {round} has been published"))
-            } else {
-                continue;
-            };
-            return Err(Error::conflict(code, format!("The {state}, so a later deadline would be unfair.")));
-        }
+        let shown =
+            visibility::disclose(view.round, record_of(records, view).facts(), Viewer::Participant, now);
+        let round = named(&[*view]);
+        let (code, state) = if shown.is_released {
+            ("already_released", format!("scores of {round} have been released"))
+        } else if shown.gold && view.round.publish_gold != PublishGold::Always {
+            ("gold_published", format!("gold of {round} has been published"))
+        } else {
+            continue;
+        };
+        return Err(Error::conflict(code, format!("The {state}, so a later deadline would be unfair.")));
     }
     Ok(())
+}
+
+async fn ensure_no_release_exposes(
+    visit: &Visit,
+    extended: &[RoundView<'_>],
+    records: &[RoundRecord],
+) -> Result<()> {
+    let shown = release::released_by_hand(&visit.bundle, records);
+    let blind = extended.iter().map(|view| view.round).filter(|round| round.feedback != Feedback::Full);
+    let exposure = release::exposure(&visit.app, &visit.bundle, shown, blind.cloned().collect()).await?;
+    let Some([shown, blind]) = exposure else { return Ok(()) };
+    let detail = format!(
+        "The scores of {shown} have been released, and {blind} has the same gold, so a later deadline would be unfair."
+    );
+    Err(Error::conflict("already_released", detail))
 }
 
 async fn ensure_no_leak(visit: &Visit, views: &[RoundView<'_>], closes: Timestamp) -> Result<()> {
