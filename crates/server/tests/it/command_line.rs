@@ -147,3 +147,14 @@ async fn login_takes_a_password_and_check_fails_on_an_error() {
     assert!(terminal.fail(&["check", "my-task"]).contains("error: competition.toml:"));
     assert!(terminal.succeed(&["completions", "bash"]).contains("leaderboard"));
 }
+
+#[tokio::test]
+async fn a_late_upload_is_refused_with_the_time_of_the_close() {
+    let terminal = Terminal::hosting().await;
+    let past = "[[phases]]\nid = \"past\"\nopens = 2020-01-01\ncloses = 2020-01-31\ngold = \"gold/practice\"\nfeedback = \"full\"";
+    terminal.edit("my-task/competition.toml", |text| format!("{text}\n{past}"));
+    terminal.succeed(&["push", "my-task"]);
+    let output = terminal.fail(&["submit", "my-task", "past", "my-task/gold/practice"]);
+    assert!(output.contains("closed at 2020-02-01 00:00 UTC"), "{output}");
+    assert_eq!(terminal.submissions(), json!([]));
+}

@@ -98,3 +98,30 @@ async fn a_board_can_be_kept_to_participants_or_organizers() {
         assert_eq!(organizer.get(&board).await.headers["cache-control"], "no-store");
     }
 }
+
+#[tokio::test]
+async fn an_undefined_score_takes_no_rank_and_displaces_no_real_one() {
+    let scores = |values: [u8; 3]| {
+        corpus::file("scores.csv", &format!("id,score\na,{}\nb,{}\nc,{}\n", values[0], values[1], values[2]))
+    };
+    for counts in ["last", "best"] {
+        let definition = format!(
+            "slug = \"terms\"\ntitle = \"Terms\"\n[[subtasks]]\nid = \"main\"\nscorer = {{ preset = \"regression\" }}\n\
+             [[phases]]\nid = \"open\"\nopens = 2030-01-01\ngold = \"gold\"\nfeedback = \"full\"\ncounts = \"{counts}\""
+        );
+        let test = TestApp::new().await;
+        test.host(&corpus::merged([
+            corpus::file("competition.toml", &definition),
+            corpus::inside("gold", &scores([1, 2, 3])),
+        ]))
+        .await;
+        let (red, blue) = (test.team("red").await, test.team("blue").await);
+        red.submit(OPEN, &scores([3, 2, 1])).await;
+        for team in [&red, &blue] {
+            team.submit(OPEN, &scores([7, 7, 7])).await;
+        }
+        test.score().await;
+        let rows = test.visitor.rows(OPEN, "main").await;
+        assert_eq!([column(&rows, "team"), column(&rows, "entry")], [json!(["red"]), json!([1])]);
+    }
+}

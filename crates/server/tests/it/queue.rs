@@ -57,3 +57,15 @@ async fn a_job_that_keeps_failing_ends_with_a_reason_and_costs_nothing() {
     team.submit(BLIND, &corpus::sentences(1)).await;
     assert_eq!(team.used(BLIND).await, json!([1, 0, 0]));
 }
+
+#[tokio::test]
+async fn an_upload_of_the_last_second_counts_however_long_it_waits() {
+    let (test, organizer) = TestApp::hosting().await;
+    let team = test.team("red").await;
+    test.set_time("2030-03-31T23:59:59Z");
+    team.submit(BLIND, &corpus::sentences(corpus::BLIND_GOLD)).await;
+    test.set_time("2030-04-07T00:00:00Z");
+    test.score().await;
+    let row = &organizer.rows(BLIND, "sentences").await[0];
+    assert_eq!([&row["rank"], &row["submitted_at"]], [&json!(1), &json!("2030-03-31T23:59:59Z")]);
+}

@@ -63,7 +63,9 @@ impl Browser {
         if is_root(&folder) {
             arguments.push("--no-sandbox");
         }
-        let capabilities = [("goog:chromeOptions".to_owned(), json!({"args": arguments}))];
+        let preferences = json!({"download.default_directory": folder.path()});
+        let capabilities =
+            [("goog:chromeOptions".to_owned(), json!({"args": arguments, "prefs": preferences}))];
         let client = ClientBuilder::new(HttpConnector::new())
             .capabilities(capabilities.into_iter().collect())
             .connect(&format!("http://127.0.0.1:{}", driver.port))
@@ -84,6 +86,14 @@ impl Browser {
         self.fill("User name", name).await;
         self.fill("Password", PASSWORD).await;
         self.click("Create account").await;
+        self.see("Log out").await;
+    }
+
+    pub async fn log_in(&self, name: &str) {
+        self.open("/login").await;
+        self.fill("User name", name).await;
+        self.fill("Password", PASSWORD).await;
+        self.find(Locator::Css("main button")).await.click().await.unwrap();
         self.see("Log out").await;
     }
 
@@ -113,9 +123,19 @@ impl Browser {
 
     /// Chooses a file with this content in the first file field.
     pub async fn attach(&self, name: &str, content: &[u8]) {
+        self.attach_to("input[type=file]", name, content).await;
+    }
+
+    pub async fn attach_to(&self, selector: &str, name: &str, content: &[u8]) {
         let path = self.folder.path().join(name);
         std::fs::write(&path, content).unwrap();
-        self.find(Locator::Css("input[type=file]")).await.send_keys(path.to_str().unwrap()).await.unwrap();
+        self.find(Locator::Css(selector)).await.send_keys(path.to_str().unwrap()).await.unwrap();
+    }
+
+    /// Waits for the download of this name, and returns its text.
+    pub async fn downloaded(&self, name: &str) -> String {
+        let path = self.folder.path().join(name);
+        self.wait(name, async || std::fs::read_to_string(&path).ok().filter(|text| !text.is_empty())).await
     }
 
     /// Waits until the page shows this text.

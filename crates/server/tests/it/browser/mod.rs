@@ -2,5 +2,6 @@
 
 mod account;
 mod active;
+mod campaign;
 mod harness;
 mod participant;

@@ -149,3 +149,15 @@ async fn a_failed_attempt_is_listed_apart_with_its_reason() {
     assert!(entries.contains("Submission 2") && !entries.contains("Submission 1"));
     assert_shows(failures, &["Submission 1, Tags", "The server could not score this entry."]);
 }
+
+#[tokio::test]
+async fn a_form_that_was_opened_in_time_and_sent_late_is_refused() {
+    let (test, _) = TestApp::hosting().await;
+    let red = test.team("red").await;
+    test.set_time("2030-03-31T23:59:59Z");
+    assert_shows(&red.page("/c/terms/submit/blind").await, &["Check only", "failed scoring are free"]);
+    test.advance(1);
+    let refused = send(&red, "blind", &corpus::tags(1), &[]).await.html(403);
+    assert_shows(&refused, &["closed at 2030-04-01 00:00 UTC", "Nothing was charged."]);
+    assert_eq!(red.used(BLIND).await, json!([0, 0, 0]));
+}
