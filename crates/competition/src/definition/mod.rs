@@ -1,5 +1,6 @@
 //! `competition.toml`, validated: every value here is one that the rules can use as it is.
 
+mod overall;
 mod parse;
 mod pattern;
 mod phases;
@@ -15,6 +16,7 @@ pub use pattern::FilePattern;
 pub use round::{ActiveLearning, Audience, Counts, Feedback, PublicPart, PublishGold, Quota, Round};
 
 use crate::Zone;
+use crate::rules::overall::Overall;
 
 /// The name of the definition in a competition folder.
 pub const DEFINITION_FILE: &str = "competition.toml";
@@ -109,6 +111,8 @@ pub struct Phase {
     pub title: String,
     /// In the order of the competition's subtasks.
     pub rounds: Vec<Round>,
+    /// With one, the phase also has a leaderboard across its subtasks.
+    pub overall: Option<Overall>,
 }
 
 /// Where things were written, for faults that show only once the folder is read.

@@ -73,7 +73,7 @@ fn syntax_advice(line: &str) -> &'static str {
 
 /// Where a key belongs, if it is known at all. TOML gives a key to the last header above it.
 pub(super) fn home_of(key: &str) -> Option<&'static str> {
-    if ROUND_KEYS.contains(&key) {
+    if ROUND_KEYS.contains(&key) || key == "overall" {
         Some("it belongs under [[phases]]")
     } else if matches!(key, "files" | "scorer" | "mandatory") {
         Some("it belongs under [[subtasks]]")
@@ -96,14 +96,15 @@ fn read(top: Section) -> Option<Definition> {
 
     let subtask_tables = tables(top, "subtasks", true);
     let ids: Vec<&str> = subtask_tables.iter().filter_map(|(id, _)| *id).collect();
-    let mut lines = Lines::default();
-    let phases = tables(top, "phases", true).into_iter();
-    let phases: Vec<_> =
-        phases.filter_map(|(id, table)| phases::read(id, table, &ids, &zone, &mut lines)).collect();
-    let rounds = || phases.iter().flat_map(|phase| &phase.rounds);
-
     let mut subtasks: Vec<_> =
         subtask_tables.iter().filter_map(|&(id, table)| read_subtask(id, table)).collect();
+    let mut lines = Lines::default();
+    let phases = tables(top, "phases", true).into_iter();
+    let phases: Vec<_> = phases
+        .filter_map(|(id, table)| phases::read(id, table, &ids, &subtasks, &zone, &mut lines))
+        .collect();
+    let rounds = || phases.iter().flat_map(|phase| &phase.rounds);
+
     for subtask in &mut subtasks {
         let own = rounds().filter(|round| round.subtask == subtask.id);
         subtask.gold_folders = own.map(|round| (round.phase.clone(), round.gold.clone())).collect();

@@ -3,7 +3,8 @@
 use super::parse::home_of;
 use super::section::{Field, Section};
 use super::{
-    ActiveLearning, Audience, Counts, Feedback, Lines, Phase, PublicPart, PublishGold, Quota, Round,
+    ActiveLearning, Audience, Counts, Feedback, Lines, Phase, PublicPart, PublishGold, Quota, Round, Subtask,
+    overall,
 };
 use crate::time::DayEdge;
 use crate::wording::{quoted, suggestion};
@@ -46,10 +47,12 @@ pub(super) fn read(
     id: Option<&str>,
     table: Section,
     all_subtasks: &[&str],
+    sound_subtasks: &[Subtask],
     zone: &Zone,
     lines: &mut Lines,
 ) -> Option<Phase> {
-    let table = table.allow(&[&["id", "title", "subtasks", "overrides"], &ROUND_KEYS[..]].concat(), home_of);
+    let table = table
+        .allow(&[&["id", "title", "subtasks", "overall", "overrides"], &ROUND_KEYS[..]].concat(), home_of);
     let title = table.get("title").and_then(Field::string);
     let subtasks = match table.get("subtasks") {
         Some(field) => read_subtasks(field, all_subtasks),
@@ -58,7 +61,7 @@ pub(super) fn read(
     let overrides = read_overrides(table, &subtasks);
 
     let mut rounds = Vec::new();
-    for subtask in subtasks {
+    for &subtask in &subtasks {
         let own = overrides.iter().find(|(overridden, _)| *overridden == subtask).map(|(_, own)| *own);
         let settings = Settings { phase: table, own };
         let Some(round) = settings.read_round(id.unwrap_or_default(), subtask, zone) else { continue };
@@ -68,8 +71,11 @@ pub(super) fn read(
         }
         rounds.push(round);
     }
+    // With a faulty round, the weights would seem to name a subtask that the phase lacks.
+    let overall = table.get("overall").filter(|_| rounds.len() == subtasks.len());
+    let overall = overall.and_then(|field| overall::read(field, &rounds, sound_subtasks));
     let id = id?.to_owned();
-    Some(Phase { title: title.unwrap_or_else(|| id.clone()), id, rounds })
+    Some(Phase { title: title.unwrap_or_else(|| id.clone()), id, rounds, overall })
 }
 
 fn read_subtasks<'a>(field: Field, all: &[&'a str]) -> Vec<&'a str> {

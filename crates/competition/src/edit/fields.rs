@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use tallyard_scorer::Problem;
 use toml_edit::{Array, Datetime, Item, Value};
 
-use super::{Part, scorer, tables};
+use super::{Part, overall, scorer, tables};
 use crate::Zone;
 use crate::time::{DayEdge, parse_time};
 
@@ -38,6 +38,7 @@ enum Shape {
     Words,
     Subtasks,
     ScorerOptions,
+    Overall,
 }
 
 const DETAILS: &[(&str, Shape)] = &[
@@ -62,7 +63,12 @@ const SUBTASK: &[(&str, Shape)] = &[
     ("scorer.preset", Shape::Text),
     ("scorer.options", Shape::ScorerOptions),
 ];
-const PHASE: &[(&str, Shape)] = &[("id", Shape::Text), ("title", Shape::Text), ("subtasks", Shape::Subtasks)];
+const PHASE: &[(&str, Shape)] = &[
+    ("id", Shape::Text),
+    ("title", Shape::Text),
+    ("subtasks", Shape::Subtasks),
+    ("overall", Shape::Overall),
+];
 const ROUND: &[(&str, Shape)] = &[
     ("opens", Shape::Time(DayEdge::Start)),
     ("closes", Shape::Time(DayEdge::End)),
@@ -120,6 +126,7 @@ impl Field {
         let item = keys.try_fold(table, |item, key| if item.is_bool() { Some(item) } else { item.get(key) });
         match (self.shape, item.and_then(Item::as_value)) {
             (Shape::ScorerOptions, _) => scorer::show_options(table),
+            (Shape::Overall, _) => overall::show(table),
             (Shape::Choice(default), None) => default.to_owned(),
             (Shape::Choice(_), Some(value)) => text_of(value).to_lowercase(),
             (Shape::Subtasks, None) => context.subtasks.join("\n"),
@@ -141,7 +148,7 @@ impl Field {
                 BTreeSet::from_iter(self.elements(shown)) == BTreeSet::from_iter(self.elements(typed))
             }
             Shape::ScorerOptions => shown.parse::<toml::Table>().ok() == typed.parse().ok(),
-            Shape::Text | Shape::Path | Shape::Choice(_) | Shape::Number => {
+            Shape::Text | Shape::Path | Shape::Choice(_) | Shape::Number | Shape::Overall => {
                 one_line(shown) == one_line(typed)
             }
         }
@@ -153,6 +160,7 @@ impl Field {
         let value = match self.shape {
             Shape::ScorerOptions => return scorer::write_options(table, typed),
             _ if text.is_empty() => None,
+            Shape::Overall => Some(overall::value(&one_line(text))),
             Shape::Flag => is_checked(text).then(|| true.into()),
             Shape::Lines | Shape::Words | Shape::Subtasks => {
                 Some(list(table.get(self.name), self.elements(text)))

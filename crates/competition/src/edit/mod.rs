@@ -4,6 +4,7 @@
 //! no time is ever converted, and an unchanged form gives back the very same bytes.
 
 mod fields;
+mod overall;
 mod scorer;
 mod tables;
 

@@ -3,6 +3,8 @@
 
 use toml_edit::{DocumentMut, InlineTable, Item, Table, Value};
 
+use super::overall;
+
 /// The tables of a list such as `[[phases]]`.
 pub(super) fn all<'a>(document: &'a DocumentMut, list: &str) -> impl Iterator<Item = &'a Item> + use<'a> {
     let list = document.get(list);
@@ -113,8 +115,12 @@ fn listed_subtasks(phase: &Item) -> Option<Vec<String>> {
     Some(values.into_iter().filter_map(Value::as_str).map(|id| id.trim().to_owned()).collect())
 }
 
+/// Their weights in the overall leaderboard go too.
 pub(super) fn drop_unlisted_overrides(phase: &mut Item) {
     let Some(listed) = listed_subtasks(phase) else { return };
+    for id in overall::weighted(phase).iter().filter(|id| !listed.contains(id)) {
+        overall::replace_subtask(phase, id, None);
+    }
     let overrides = phase.get("overrides").and_then(Item::as_table_like);
     let overridden =
         overrides.into_iter().flat_map(|overrides| overrides.iter()).map(|(id, _)| id.to_owned());
@@ -131,6 +137,7 @@ pub(super) fn replace_subtask(document: &mut DocumentMut, old: &str, new: Option
             let ids = listed.iter().filter_map(|id| if id == old { new } else { Some(id.as_str()) });
             set(phase, "subtasks", Some(Value::from_iter(ids)));
         }
+        overall::replace_subtask(phase, old, new);
         if let Some(own) = override_of(phase, old).cloned() {
             if let Some(new) = new {
                 set_override(phase, new, own);

@@ -6,6 +6,7 @@ mod edit;
 mod fixtures;
 mod layout;
 mod markdown;
+mod overall;
 mod rules;
 mod split;
 mod starter;

@@ -78,6 +78,7 @@ const PHASE: &[Group] = &[
         ID,
         TITLE,
         ("subtasks", "Subtasks", Subtasks, "With none ticked, it has them all."),
+        ("overall", "Overall leaderboard", Text, "mean, mean_rank, or weights by subtask such as tags = 2, relations = 0.5. Blank for none."),
     ]),
     ("Dates", "Write 2027-03-14, 2027-03-14 17:00 or 14 March 2027 AoE. Without a zone, the competition’s applies.", &[
         ("opens", "Opens", Required, "A date alone is the start of that day."),
