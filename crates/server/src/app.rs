@@ -12,6 +12,7 @@ use crate::limits::Limits;
 use crate::mail::Mailer;
 use crate::oidc::Provider;
 use crate::service::bundles::Bundles;
+use crate::service::significance::Resampling;
 use crate::service::standings::Boards;
 use crate::store::blobs::Blobs;
 use crate::store::db::Db;
@@ -50,6 +51,7 @@ pub struct Shared {
     pub events: Events,
     pub(crate) bundles: Bundles,
     pub(crate) boards: Boards,
+    pub(crate) resampling: Resampling,
     pub(crate) handoff: Handoff,
     cores: Arc<Semaphore>,
 }
@@ -60,6 +62,7 @@ impl App {
         let db = Db::open(&settings.data, settings.database_url.as_deref()).await?;
         let blobs = Blobs::open(&settings.data, settings.storage_url.as_deref())?;
         Ok(Self(Arc::new(Shared {
+            resampling: Resampling::new(&settings.limits),
             settings,
             db,
             blobs,

@@ -49,6 +49,10 @@ pub struct Limits {
     pub longest_wait: Duration,
     /// How long the rest of a refused upload is read and thrown away, so that its sender gets the refusal.
     pub lingering: Duration,
+    /// Among how many rows of a leaderboard groups are found. The work grows with its square.
+    pub grouped_rows: usize,
+    /// The memory for entries' resamples, over all rounds.
+    pub resampled_bytes: usize,
     /// How long a job stays with a worker that has stopped answering.
     pub job_lease: Duration,
     pub job_attempts: i64,
@@ -88,6 +92,8 @@ impl Default for Limits {
             sign_on_lifetime: 15 * MINUTE,
             longest_wait: MINUTE,
             lingering: Duration::from_secs(30),
+            grouped_rows: 100,
+            resampled_bytes: 256 * MIB,
             job_lease: Duration::from_secs(6),
             job_attempts: 12,
             queue_alert: 5 * MINUTE,

@@ -6,6 +6,7 @@ use axum::response::{IntoResponse, Response};
 
 pub const ZIP: &str = "application/zip";
 pub const CSV: &str = "text/csv; charset=utf-8";
+pub const SVG: &str = "image/svg+xml";
 pub const JSON_LINES: &str = "application/jsonl";
 /// For participants' own files, which a browser must never render.
 pub const OPAQUE: &str = "application/octet-stream";

@@ -5,8 +5,10 @@ use serde::{Deserialize, Serialize};
 use tallyard_competition::Audience;
 use tallyard_competition::rules::ranking;
 use tallyard_scorer::Scores;
+use tallyard_scorer::significance::{Groups, Interval};
 use utoipa::ToSchema;
 
+use super::significance::{self, Significance};
 use super::standings::{self, Standing};
 use super::visit::{GoldPart, RoundView, Visit};
 use crate::clock::Time;
@@ -32,6 +34,9 @@ pub struct BoardQuery {
     /// Worst first.
     #[serde(default, deserialize_with = "crate::text::flag")]
     pub reverse: bool,
+    /// Wait up to a minute for the intervals and groups.
+    #[serde(default, deserialize_with = "crate::text::flag")]
+    pub wait: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
@@ -49,6 +54,8 @@ pub struct Leaderboard {
     pub measures: Vec<String>,
     /// The ids of the questions whose answers are shown.
     pub questions: Vec<String>,
+    /// Null while the scores are hidden, and under the ladder.
+    pub significance: Option<Significance>,
     /// How many rows there are on all pages.
     pub total: usize,
     pub rows: Vec<BoardRow>,
@@ -61,6 +68,12 @@ pub struct BoardRow {
     pub team: String,
     #[schema(value_type = HashMap<String, Option<f64>>)]
     pub scores: Scores,
+    /// The 95% interval of `significance.measure`, as low and high.
+    #[schema(value_type = Option<Vec<f64>>)]
+    pub interval: Option<Interval>,
+    /// The row is in every group from `first` to `last`. Rows that share a group cannot be told apart.
+    #[schema(value_type = Option<HashMap<String, u32>>)]
+    pub groups: Option<Groups>,
     /// Where the scores are on the private part: the same entry's rank on the public part.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub public_rank: Option<u32>,
@@ -80,6 +93,9 @@ pub struct BoardRow {
 
 pub async fn page(visit: &Visit, phase: &str, subtask: &str, query: &BoardQuery) -> Result<Leaderboard> {
     let view = visit.round(phase, subtask)?.in_track(query.track.as_deref())?;
+    if query.wait {
+        significance::wait(visit, &view).await?;
+    }
     select(visit, view, query, query.limit.unwrap_or(DEFAULT_ROWS).min(MOST_ROWS)).await
 }
 
@@ -107,20 +123,46 @@ pub struct TrackQuery {
     pub track: Option<String>,
 }
 
-/// Every row, for exports.
+#[derive(Clone, Debug, Default, Deserialize, utoipa::IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct ExportQuery {
+    /// In a competition with tracks; the first by default.
+    pub track: Option<String>,
+    /// Wait up to a minute for the intervals and groups.
+    #[serde(default, deserialize_with = "crate::text::flag")]
+    pub wait: bool,
+}
+
+pub async fn export<'a>(
+    visit: &'a Visit,
+    phase: &str,
+    subtask: &str,
+    query: &ExportQuery,
+) -> Result<(RoundView<'a>, Leaderboard)> {
+    let view = visit.round(phase, subtask)?.in_track(query.track.as_deref())?;
+    if query.wait {
+        significance::wait(visit, &view).await?;
+    }
+    Ok((view, select(visit, view, &BoardQuery::default(), usize::MAX).await?))
+}
+
+/// Every row with its interval and groups, for what is kept.
 pub async fn whole(visit: &Visit, view: RoundView<'_>) -> Result<Leaderboard> {
+    significance::wait(visit, &view).await?;
     select(visit, view, &BoardQuery::default(), usize::MAX).await
 }
 
-async fn select(visit: &Visit, view: RoundView<'_>, query: &BoardQuery, limit: usize) -> Result<Leaderboard> {
-    if !view.disclosure.is_audience {
-        let audience =
-            if view.round.leaderboard == Audience::Participants { "participants" } else { "organizers" };
-        return Err(Error::forbidden(
-            "leaderboard_private",
-            format!("This leaderboard is for {audience} only."),
-        ));
+pub(super) fn ensure_audience(view: &RoundView<'_>) -> Result<()> {
+    if view.disclosure.is_audience {
+        return Ok(());
     }
+    let audience =
+        if view.round.leaderboard == Audience::Participants { "participants" } else { "organizers" };
+    Err(Error::forbidden("leaderboard_private", format!("This leaderboard is for {audience} only.")))
+}
+
+async fn select(visit: &Visit, view: RoundView<'_>, query: &BoardQuery, limit: usize) -> Result<Leaderboard> {
+    ensure_audience(&view)?;
     let measures: Vec<String> = view.measures().iter().map(|measure| measure.name.clone()).collect();
     let sort = match &query.sort {
         None => view.primary(),
@@ -141,6 +183,7 @@ async fn select(visit: &Visit, view: RoundView<'_>, query: &BoardQuery, limit: u
         signature: view.subtask.scorer.signature().to_owned(),
         measures,
         questions: public_questions.map(|question| question.id.clone()).collect(),
+        significance: None,
         total: 0,
         rows: Vec::new(),
     };
@@ -160,6 +203,7 @@ async fn select(visit: &Visit, view: RoundView<'_>, query: &BoardQuery, limit: u
             ..row(*rank, standing, &board.questions)
         })
         .collect();
+    board.significance = significance::annotate(visit, &view, &standings, &mut board.rows);
     board.total = order.len();
     board.hidden = false;
     let competition = &visit.competition;
@@ -175,6 +219,8 @@ fn row(rank: Option<u32>, Standing { entry, entries }: &Standing, public_questio
         rank,
         team: entry.team.clone(),
         scores: entry.scores.0.clone(),
+        interval: None,
+        groups: None,
         public_rank: None,
         public_scores: entry.public_scores.as_ref().map(|scores| scores.0.clone()),
         team_id: entry.team_id,
@@ -189,9 +235,13 @@ fn row(rank: Option<u32>, Standing { entry, entries }: &Standing, public_questio
 impl Leaderboard {
     pub fn to_csv(&self) -> Result<Vec<u8>> {
         let mut csv = csv::Writer::from_writer(Vec::new());
+        let tested = self.significance.as_ref().map(|Significance { measure, .. }| {
+            [format!("{measure}_low"), format!("{measure}_high"), "first_group".into(), "last_group".into()]
+        });
         let header = ["rank", "team"]
             .into_iter()
             .chain(self.measures.iter().map(String::as_str))
+            .chain(tested.iter().flatten().map(String::as_str))
             .chain(["baseline", "entries", "submitted_at"])
             .chain(self.questions.iter().map(String::as_str));
         csv.write_record(header.map(|name| spreadsheet_cell(name).into_owned()))
@@ -199,6 +249,14 @@ impl Leaderboard {
         for row in &self.rows {
             let mut cells = vec![blank_or(row.rank), spreadsheet_cell(&row.team).into_owned()];
             cells.extend(self.measures.iter().map(|measure| blank_or(row.scores.get(measure))));
+            if tested.is_some() {
+                cells.extend([
+                    blank_or(row.interval.map(|interval| interval.low)),
+                    blank_or(row.interval.map(|interval| interval.high)),
+                    blank_or(row.groups.map(|groups| groups.first)),
+                    blank_or(row.groups.map(|groups| groups.last)),
+                ]);
+            }
             cells.extend([
                 row.baseline.to_string(),
                 row.entries.to_string(),

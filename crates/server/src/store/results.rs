@@ -164,6 +164,46 @@ pub async fn details(conn: &mut Conn, clearance: Clearance<'_>, entry: EntryId) 
     .await
 }
 
+/// They cover every unit, so the caller must keep to the part of the gold that the clearance is for.
+pub async fn statistics_to_resample(
+    conn: &mut Conn,
+    clearance: Clearance<'_>,
+    entry: EntryId,
+) -> Result<Option<Vec<u8>>> {
+    if !clearance.covers_single_entries() {
+        return Ok(None);
+    }
+    let select = query(
+        "SELECT statistics FROM result_details JOIN entries ON id = entry_id
+         WHERE entry_id = $3 AND round_id = $1 AND scoring_key = $2",
+    );
+    Ok(select.bind(clearance.scoring.round).bind(clearance.scoring.key).bind(entry).column(conn).await?.pop())
+}
+
+/// A team's scored entries, newest first.
+pub async fn latest_of_team(
+    conn: &mut Conn,
+    clearance: Clearance<'_>,
+    team: TeamId,
+    limit: i64,
+) -> Result<Vec<(EntryId, JsonText<Scores>)>> {
+    if !clearance.covers_single_entries() {
+        return Ok(Vec::new());
+    }
+    query(
+        "SELECT id, CASE WHEN $4 THEN scores ELSE public_scores END FROM entries JOIN results ON entry_id = id
+         WHERE round_id = $1 AND team_id = $3 AND scoring_key = $2 AND scores IS NOT NULL
+         ORDER BY id DESC LIMIT $5",
+    )
+    .bind(clearance.scoring.round)
+    .bind(clearance.scoring.key)
+    .bind(team)
+    .bind(clearance.is_official())
+    .bind(limit)
+    .all(conn)
+    .await
+}
+
 /// The candidates of every team that has changed since the round's `version`, withdrawn ones too.
 pub async fn candidates_since(
     conn: &mut Conn,

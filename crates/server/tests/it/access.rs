@@ -57,6 +57,8 @@ const RULES: &[(&str, &str, &[Person])] = &[
     ("GET", "/api/v1/competitions/*/phases/*/data/*/gold", ORGANIZERS),
     ("GET", "/api/v1/competitions/*/phases/*/data/*/*", TEAMS_AND_ORGANIZERS),
     ("GET", "/api/v1/competitions/*/phases/*/leaderboards/**", ANYONE),
+    ("GET", "/api/v1/competitions/*/phases/*/overall/**", ANYONE),
+    ("GET", "/api/v1/competitions/*/phases/*/participation/**", ANYONE),
     ("GET", "/api/v1/submissions/**", OWNER_AND_ORGANIZERS),
     ("POST", "/api/v1/submissions/*/entries/**", OWNER),
     // Pages.

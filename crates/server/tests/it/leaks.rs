@@ -16,7 +16,7 @@ struct Campaign {
 /// Two teams with entries in both phases. `counts = "best"` makes the counting entry a secret too.
 async fn campaign(blind_gold: u64) -> Campaign {
     let test = TestApp::new().await;
-    let definition = format!("{DEFINITION}counts = \"best\"");
+    let definition = format!("{DEFINITION}counts = \"best\"\noverall = \"mean\"");
     let organizer = test.host(&corpus::competition_with_gold(&definition, OPEN_GOLD, blind_gold)).await;
     let (participant, rival) = (test.team("red").await, test.team("blue").await);
     participant.submit(BLIND, &corpus::all(1)).await;
@@ -27,9 +27,23 @@ async fn campaign(blind_gold: u64) -> Campaign {
     Campaign { test, organizer, participant }
 }
 
+/// What a route tells only when it is asked in a certain way.
+const WITH_QUERIES: [&str; 3] = [
+    "/api/v1/competitions/terms/phases/blind/leaderboards/sentences/compare?a=1&b={submission}",
+    "/c/terms/leaderboards/blind/sentences/compare?b={submission}",
+    "/api/v1/competitions/terms/phases/blind/leaderboards/{subtask}?sort=precision&reverse=true",
+];
+
 /// All that a client can learn: each request with its answer. Reading comes first, while the state is whole.
 pub async fn everything(client: &Client, methods: &[Method]) -> Vec<(String, String)> {
+    // Intervals and groups are made in the background, and must be there to be compared.
+    for board in addresses("/api/v1/competitions/{slug}/phases/{phase}/leaderboards/{subtask}?wait=true") {
+        assert!(!client.get(&board).await.text().contains("\"pending\":true"), "{board}");
+    }
     let mut answers = Vec::new();
+    for address in WITH_QUERIES.into_iter().flat_map(addresses) {
+        answers.push((format!("GET {address}"), readable(&client.get(&address).await)));
+    }
     for method in methods {
         for address in tallyard::http::paths().iter().flat_map(|path| addresses(path)) {
             let reply = client.send(method.clone(), &address, "application/json", "{}").await;

@@ -9,6 +9,7 @@ mod active;
 mod afterlife;
 mod agreement;
 mod baseline;
+mod boards;
 mod browser;
 mod campaign;
 mod command_line;

@@ -29,7 +29,8 @@ fn with_mistakes(public: u64, private: u64) -> Files {
 }
 
 async fn hosting(feedback: &str, gold: Files) -> (TestApp, Client) {
-    let settings = format!("feedback = \"{feedback}\"\nladder_margin = 0.1\ncounts = \"best\"");
+    let settings =
+        format!("feedback = \"{feedback}\"\nladder_margin = 0.1\ncounts = \"best\"\noverall = \"mean\"");
     let definition = DEFINITION.replace("feedback = \"none\"", &settings).replace("total = 5", "total = 9")
         + "[phases.overrides.sentences]\npublic_part = { list = \"public.txt\" }";
     let definition =
@@ -76,7 +77,12 @@ async fn the_public_part_ranks_until_release_and_the_private_part_after() {
         "macro_f1"
     );
 
+    let interval =
+        async |row: usize| test.visitor.rows(BLIND, "sentences?wait=true").await[row]["interval"].clone();
+    assert_eq!(interval(0).await, json!([1.0, 1.0]));
+
     organizer.act(&format!("{BLIND}/release")).await.done();
+    assert!(interval(1).await[1].as_f64().unwrap() < 0.9);
     let rows = test.visitor.rows(BLIND, "sentences").await;
     assert_eq!(
         [column(&rows, "team"), column(&rows, "public_rank")],
@@ -100,6 +106,9 @@ async fn the_ladder_shows_only_clear_gains_and_cannot_be_reset() {
         assert_eq!(team.get(&format!("{upload}/reports")).await.ok()["reports"], json!([]));
     }
     assert_eq!(shown, [true, false, false, true]);
+    let board = team.get(&format!("{BLIND}/leaderboards/sentences?wait=true")).await.ok();
+    assert_eq!([&board["significance"], &board["rows"][0]["interval"]], [&json!(null); 2]);
+    team.get(&format!("{BLIND}/leaderboards/sentences/compare?a=1&b=2")).await.refused(409, "ladder_running");
     assert_eq!(test.visitor.rows(BLIND, "sentences").await[0]["entry"], 4);
 
     team.act(&format!("{}/entries/sentences/withdraw", uploads[3])).await.done();
@@ -127,12 +136,15 @@ async fn no_route_answers_differently_when_only_the_private_part_differs() {
     for feedback in ["public", "ladder"] {
         let mut answers = Vec::new();
         for gold in [with_mistakes(0, 0), flipped(0..0, 3..15)] {
-            let (test, _) = hosting(feedback, gold).await;
+            let (test, organizer) = hosting(feedback, gold).await;
             let (red, blue) = (test.team("red").await, test.team("blue").await);
             red.submit(BLIND, &with_mistakes(4, 0)).await;
             red.submit(BLIND, &with_mistakes(4, 12)).await;
             blue.submit(BLIND, &with_mistakes(2, 6)).await;
             test.score().await;
+            // What is computed for an organizer is on the private part, and must reach nobody else.
+            organizer.rows(BLIND, "sentences?wait=true").await;
+            organizer.get(&format!("{BLIND}/leaderboards/sentences/compare?a=1&b=2")).await.ok();
             answers.push(everything(&red, &[Method::GET]).await);
         }
         answers[0].iter().zip(&answers[1]).for_each(|(left, right)| assert_eq!(left, right));

@@ -10,6 +10,7 @@ use tallyard_competition::{Audience, Counts, Phase};
 use tallyard_scorer::Measure;
 
 use super::beside::Beside;
+use super::board_links::BoardAddress;
 use super::format::MAIN_MEASURES;
 use super::frame::{self, Frame};
 use super::link::Link;
@@ -18,6 +19,7 @@ use super::rules;
 use crate::error::{Error, Result};
 use crate::http::routes::Routes;
 use crate::service::leaderboards::{self, BoardQuery, BoardRow, DEFAULT_ROWS, Leaderboard, MOST_ROWS};
+use crate::service::paper::scale::{Scale, Whisker};
 use crate::service::visit::{GoldPart, RoundView, Visit};
 
 pub fn routes() -> Routes {
@@ -33,6 +35,7 @@ struct LeaderboardPage<'a> {
     visit: &'a Visit,
     view: RoundView<'a>,
     phase: &'a Phase,
+    here: BoardAddress<'a>,
     phases: Vec<Link>,
     subtasks: Vec<Link>,
     tracks: Vec<Link>,
@@ -47,6 +50,8 @@ struct Shown {
     /// The rank of the visitor's team, and the address of its row.
     own: Option<(u32, String)>,
     pager: Pager,
+    /// For the intervals of this page's rows.
+    scale: Scale,
 }
 
 struct Column {
@@ -79,29 +84,10 @@ async fn show(frame: Frame, visit: &Visit, view: RoundView<'_>, query: &BoardQue
     let phase = visit.phase(&view.round.phase)?;
     let view = view.in_track(query.track.as_deref())?;
     let beside = Beside::of(visit, &view).await?;
-    let path =
-        |phase: &str, subtask: &str| format!("/c/{}/leaderboards/{phase}/{subtask}", visit.competition.slug);
-    let address =
-        |phase: &str, subtask: &str| frame::address(&path(phase, subtask), [("track", view.track_id())]);
-    let own_path = path(&phase.id, &view.subtask.id);
-    let tracks = visit.definition().tracks.iter().map(|track| {
-        Link::new(
-            frame::address(&own_path, [("track", track.id.as_str())]),
-            &track.title,
-            track.id == view.track_id(),
-        )
-    });
-    let phases = visit.definition().phases.iter().filter_map(|other| {
-        let same_subtask = other.rounds.iter().find(|round| round.subtask == view.subtask.id);
-        let round = same_subtask.or(other.rounds.first())?;
-        Some(Link::new(address(&other.id, &round.subtask), &other.title, other.id == phase.id))
-    });
-    let subtasks = visit.rounds_of(&phase.id)?.into_iter().map(|RoundView { subtask, .. }| {
-        Link::new(address(&phase.id, &subtask.id), &subtask.title, subtask.id == view.subtask.id)
-    });
+    let here = BoardAddress::of(visit, &view);
     let (frame, shown) = match leaderboards::page(visit, &phase.id, &view.subtask.id, query).await {
         Ok(board) => {
-            let own = own_row(visit, &view, &own_path).await?;
+            let own = own_row(visit, &view, &here.path()).await?;
             let columns = view.measures().iter().map(|measure| column(&frame, &view, query, measure));
             let columns = columns
                 .enumerate()
@@ -112,16 +98,18 @@ async fn show(frame: Frame, visit: &Visit, view: RoundView<'_>, query: &BoardQue
                 .collect();
             let limit = query.limit.unwrap_or(DEFAULT_ROWS).clamp(1, MOST_ROWS);
             let pager = Pager::by_offset(&frame, query.offset.unwrap_or(0), limit, board.total);
-            (frame, Some(Shown { board, columns, own, pager }))
+            let scale = Scale::over(board.rows.iter().filter_map(|row| row.interval), 100.0);
+            (frame, Some(Shown { board, columns, own, pager, scale }))
         }
         Err(error) => (frame.refused("board", Vec::new(), error)?, None),
     };
-    let (phases, subtasks, tracks) = (phases.collect(), subtasks.collect(), tracks.collect());
+    let (phases, subtasks, tracks) = (here.phases(), here.subtasks(), here.tracks());
     frame.render(LeaderboardPage {
         frame: &frame,
         visit,
         view,
         phase,
+        here,
         phases,
         subtasks,
         tracks,
@@ -160,7 +148,30 @@ fn column(frame: &Frame, view: &RoundView<'_>, query: &BoardQuery, measure: &Mea
     }
 }
 
+impl Shown {
+    fn whisker(&self, row: &BoardRow) -> Option<Whisker> {
+        let score = row.scores.get(&self.board.significance.as_ref()?.measure)?;
+        Some(self.scale.whisker(score, row.interval?))
+    }
+
+    fn is_pending(&self) -> bool {
+        self.board.significance.as_ref().is_some_and(|significance| significance.pending)
+    }
+}
+
 impl LeaderboardPage<'_> {
+    fn analysis(&self) -> String {
+        let path =
+            format!("/c/{}/analysis/{}/{}", self.visit.competition.slug, self.phase.id, self.view.subtask.id);
+        frame::address(&path, [("track", self.here.track)])
+    }
+
+    /// The row against the best other one.
+    fn comparison(&self, row: &BoardRow) -> String {
+        let (path, entry) = (self.here.path() + "/compare", row.entry.to_string());
+        frame::address(&path, [("track", self.here.track), ("a", entry.as_str())])
+    }
+
     /// The address of this page with all measures, or else with only the main ones again.
     fn other_width(&self) -> String {
         self.frame.with_query(&[("measures", if shows_all(self.frame) { "" } else { "all" })])

@@ -6,7 +6,9 @@ mod active;
 mod announcements;
 mod assets;
 mod beside;
+mod board_links;
 mod commands;
+mod comparison;
 mod data;
 mod editor;
 mod errors;
@@ -19,12 +21,14 @@ mod link;
 mod login;
 mod manage;
 mod new;
+mod overall;
 mod overview;
 mod pager;
 mod reference;
 mod report;
 mod reset;
 mod rules;
+mod sharing;
 mod sign_on;
 pub(super) mod site;
 mod submissions;
@@ -44,16 +48,19 @@ pub fn routes() -> Routes {
         account_settings::routes(),
         active::routes(),
         assets::routes(),
+        comparison::routes(),
         data::routes(),
         editor::routes(),
         home::routes(),
         leaderboard::routes(),
         login::routes(),
         new::routes(),
+        overall::routes(),
         overview::routes(),
         reference::routes(),
         reset::routes(),
         rules::routes(),
+        sharing::routes(),
         sign_on::routes(),
         submissions::routes(),
         team::routes(),

@@ -10,6 +10,7 @@ fn values(parameter: &str) -> &'static [&'static str] {
         "revision" => &["1", "2"],
         "part" => &["subtask", "phase", "question", "track"],
         "question" | "track" => &["unknown"],
+        "notation" => &["csv", "latex", "markdown"],
         "asset" => &["logo.svg"],
         "link" => &["unknown"],
         "page" => &["unknown"],
