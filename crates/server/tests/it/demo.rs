@@ -85,12 +85,12 @@ async fn the_printed_login_and_zip_work_and_outlast_a_restart() {
     let answer = upload.bearer_auth(token["token"].as_str().unwrap()).multipart(form).send().await.unwrap();
     let submission: Value = answer.error_for_status().unwrap().json().await.unwrap();
     assert_eq!(submission["entries"][1]["status"], "scored");
-    let board = rows(&first, "development", "tags").await;
+    let board = rows(&first, "development", "tags?wait=true").await;
     drop(first);
 
     let mut second = installation.start(&["demo", "--data", "demo"]);
     assert_eq!([next_line(&mut second), next_line(&mut second)], logins);
-    assert_eq!(rows(&second, "development", "tags").await, board);
+    assert_eq!(rows(&second, "development", "tags?wait=true").await, board);
 }
 
 #[tokio::test]

@@ -77,8 +77,7 @@ async fn the_public_part_ranks_until_release_and_the_private_part_after() {
         "macro_f1"
     );
 
-    let interval =
-        async |row: usize| test.visitor.rows(BLIND, "sentences?wait=true").await[row]["interval"].clone();
+    let interval = async |row: usize| test.visitor.rows(BLIND, "sentences").await[row]["interval"].clone();
     assert_eq!(interval(0).await, json!([1.0, 1.0]));
 
     organizer.act(&format!("{BLIND}/release")).await.done();
@@ -143,7 +142,7 @@ async fn no_route_answers_differently_when_only_the_private_part_differs() {
             blue.submit(BLIND, &with_mistakes(2, 6)).await;
             test.score().await;
             // What is computed for an organizer is on the private part, and must reach nobody else.
-            organizer.rows(BLIND, "sentences?wait=true").await;
+            organizer.rows(BLIND, "sentences").await;
             organizer.get(&format!("{BLIND}/leaderboards/sentences/compare?a=1&b=2")).await.ok();
             answers.push(everything(&red, &[Method::GET]).await);
         }

@@ -174,7 +174,7 @@ async fn among_56_systems_logistic_beats_patterns_and_ties_with_svm() {
     }
     test.score().await;
 
-    let rows = test.visitor.rows(&phase, "sentences?wait=true").await;
+    let rows = test.visitor.rows(&phase, "sentences").await;
     let rows = rows.as_array().unwrap();
     assert_eq!(rows.len(), 56);
     let [logistic, svm, patterns] = ["logistic", "svm", "patterns"].map(|name| {

@@ -111,9 +111,10 @@ impl Client {
         column(&self.get(&format!("{phase}/quota")).await.ok()["subtasks"], "used")
     }
 
-    /// The rows of a leaderboard.
+    /// The rows of a leaderboard, once their intervals and groups are there. `subtask` may end in a query.
     pub async fn rows(&self, phase: &str, subtask: &str) -> Value {
-        self.get(&format!("{phase}/leaderboards/{subtask}")).await.ok()["rows"].take()
+        let separator = if subtask.contains('?') { '&' } else { '?' };
+        self.get(&format!("{phase}/leaderboards/{subtask}{separator}wait=true")).await.ok()["rows"].take()
     }
 }
 
