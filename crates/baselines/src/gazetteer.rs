@@ -73,6 +73,6 @@ pub(crate) fn tokens(text: &str) -> Vec<Range<usize>> {
     tokens
 }
 
-fn words(text: &str) -> Vec<&str> {
+pub(crate) fn words(text: &str) -> Vec<&str> {
     tokens(text).into_iter().map(|token| &text[token]).collect()
 }

@@ -41,10 +41,14 @@ impl Job<'_> {
         Xoshiro256PlusPlus::seed_from_u64(self.seed)
     }
 
-    pub(crate) fn task(&self) -> Result<Task, Problems> {
-        let scorer = self.scorer.ok_or_else(|| {
+    pub(crate) fn scorer(&self) -> Result<&Scorer, Problem> {
+        self.scorer.ok_or_else(|| {
             Problem::new("this system needs to know the task's format; give it with --preset or --scorer")
-        })?;
+        })
+    }
+
+    pub(crate) fn task(&self) -> Result<Task, Problems> {
+        let scorer = self.scorer()?;
         let worksheet = scorer.worksheet()?;
         let own = |files: &Files| files.filter(|name| scorer.reads(name));
         let given = self.train()?;

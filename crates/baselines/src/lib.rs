@@ -4,16 +4,22 @@
 //! bytes. `docs/baselines.md` has the methods and their scores.
 
 mod defteval;
+mod extractor;
 mod gazetteer;
 mod job;
 mod learning;
 mod majority;
 mod memorise;
 mod random;
+mod sampling;
+mod senses;
+mod tagger;
+mod wordnet;
 
 use tallyard_scorer::{Files, Problems};
 
 pub use job::{Job, Progress};
+pub use sampling::ORDER_FILE;
 
 #[derive(Clone, Copy, Debug)]
 pub struct System {
@@ -23,8 +29,21 @@ pub struct System {
 }
 
 /// One line for each system.
-pub const SYSTEMS: &[System] =
-    &[majority::SYSTEM, random::SYSTEM, memorise::SYSTEM, defteval::SYSTEM, defteval::CONVERTER];
+pub const SYSTEMS: &[System] = &[
+    majority::SYSTEM,
+    random::SYSTEM,
+    memorise::SYSTEM,
+    defteval::SYSTEM,
+    defteval::CONVERTER,
+    tagger::SYSTEM,
+    sampling::RANDOM,
+    sampling::UNCERTAINTY,
+    senses::FIRST,
+    senses::LESK,
+    senses::CAUTIOUS_LESK,
+    extractor::SYSTEM,
+    extractor::FIRST_MENTION,
+];
 
 impl System {
     pub fn named(name: &str) -> Option<Self> {

@@ -5,7 +5,8 @@
 use std::ops::Range;
 
 pub use crate::formats::rows::{Layout, Row, read_rows};
-use crate::{Files, Problems};
+use crate::formats::{plain, table};
+use crate::{Files, Problem, Problems};
 
 pub enum Worksheet {
     /// Each item has one answer: a label, a number, a text or a sense.
@@ -52,4 +53,29 @@ pub trait Passages {
 
     /// A prediction with the spans of each text of the inputs. Any spans that they hold are left out.
     fn mark(&self, inputs: &Files, marker: Marker) -> Result<Files, Problems>;
+}
+
+/// The lines of a text file that are not blank, each with its number.
+pub fn read_lines(file: &str, bytes: &[u8]) -> Result<Vec<(usize, String)>, Problem> {
+    let text = plain::decode_composed(file, bytes)?;
+    let filled = plain::lines(&text).filter(|(_, line)| !line.trim().is_empty());
+    Ok(filled.map(|(number, line)| (number, line.to_owned())).collect())
+}
+
+/// The wanted cells of each row of a table, in any format that a scorer reads.
+pub fn read_table<const WIDTH: usize>(
+    file: &str,
+    bytes: &[u8],
+    wanted: [&str; WIDTH],
+) -> Result<Vec<[String; WIDTH]>, Problems> {
+    let (mut rows, mut problems) = (Vec::new(), Problems::default());
+    table::read_rows(file, bytes, &wanted, &mut problems, |row| {
+        let mut cells = wanted.map(|_| String::new());
+        for (column, cell) in cells.iter_mut().enumerate() {
+            cell.push_str(row.get(column).text()?);
+        }
+        rows.push(cells);
+        Ok(())
+    });
+    problems.into_result(rows)
 }

@@ -2,7 +2,7 @@
 
 use super::corpus::{Document, Token};
 use crate::Job;
-use crate::learning::{Features, Schedule, Tagger};
+use crate::learning::{Features, Schedule, Tagger, shape};
 
 const SCHEDULE: Schedule = Schedule { stage: "Learning tags", passes: 10 };
 /// The rest of the corpus's schema is scored as O.
@@ -71,13 +71,4 @@ fn latest_cues<'a>(words: impl Iterator<Item = &'a String>) -> Vec<Option<(&'a s
 
 fn ending(word: &str) -> &str {
     &word[word.char_indices().nth_back(2).map_or(0, |(start, _)| start)..]
-}
-
-/// Whether a word starts with a capital, has no small letter, and is all letters.
-fn shape(word: &str) -> [bool; 3] {
-    [
-        word.starts_with(char::is_uppercase),
-        !word.contains(char::is_lowercase),
-        word.chars().all(char::is_alphabetic),
-    ]
 }

@@ -27,6 +27,15 @@ impl Features {
     }
 }
 
+/// Whether a word starts with a capital, has no small letter, and is all letters.
+pub(crate) fn shape(word: &str) -> [bool; 3] {
+    [
+        word.starts_with(char::is_uppercase),
+        !word.contains(char::is_lowercase),
+        word.chars().all(char::is_alphabetic),
+    ]
+}
+
 /// Numbers the features of the training data.
 #[derive(Default)]
 struct Index(HashMap<u64, u32>);

@@ -69,6 +69,23 @@ impl Tagger {
         self.best_path(&items, |_, _| {}).into_iter().map(|label| self.labels[label].as_str()).collect()
     }
 
+    /// For each item, by how much its own features put the best label ahead of the next.
+    pub fn leads(&self, items: &[Features]) -> Vec<f32> {
+        let lead = |features: &Features| {
+            let mut scores = vec![0.0f32; self.labels.len()];
+            self.add_weights(&self.index.known(features), &mut scores);
+            scores.sort_by(f32::total_cmp);
+            if let [.., next, best] = scores[..] { best - next } else { 0.0 }
+        };
+        items.iter().map(lead).collect()
+    }
+
+    fn add_weights(&self, features: &[u32], scores: &mut [f32]) {
+        for &feature in features {
+            scores.iter_mut().zip(self.row(feature as usize)).for_each(|(score, weight)| *score += weight);
+        }
+    }
+
     fn transition_row(&self, previous: Option<usize>) -> usize {
         self.index.len() + previous.unwrap_or(self.labels.len())
     }
@@ -87,12 +104,7 @@ impl Tagger {
                 scores = self.advance(&scores, &mut origins[position * width..][..width]);
             }
             handicap(position, &mut scores);
-            for &feature in features {
-                scores
-                    .iter_mut()
-                    .zip(self.row(feature as usize))
-                    .for_each(|(score, weight)| *score += weight);
-            }
+            self.add_weights(features, &mut scores);
         }
         let mut label = (0..width).max_by(|&one, &other| scores[one].total_cmp(&scores[other])).unwrap_or(0);
         let mut path = vec![0; items.len()];

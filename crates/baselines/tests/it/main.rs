@@ -1,3 +1,4 @@
+mod campaigns;
 mod defteval;
 mod general;
 mod support;
