@@ -4,11 +4,11 @@ use anyhow::Context;
 use bytes::Bytes;
 use jiff::civil::Date;
 use serde::Deserialize;
-use tallyard_baselines::{Job, System};
 use tallyard_competition::edit::{Editor, Part};
-use tallyard_competition::{Bundle, DEFINITION_FILE, Definition, archive};
+use tallyard_competition::{Bundle, DEFINITION_FILE, Definition};
 use tallyard_scorer::Files;
 
+use super::run::Run;
 use crate::clock::Time;
 
 const PLAN_FILE: &str = "demo.toml";
@@ -51,28 +51,6 @@ pub enum EntrantRole {
     Baseline,
 }
 
-/// A system's predictions for every subtask of a phase.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Run {
-    pub phase: String,
-    #[serde(default)]
-    pub days_ago: u32,
-    pub system: String,
-    /// Trains on the public files whose names contain one of these. Without any, on all of them.
-    #[serde(default)]
-    train: Vec<String>,
-    #[serde(default)]
-    seed: u64,
-}
-
-impl Run {
-    pub fn description(&self) -> String {
-        let data = if self.train.is_empty() { "all the data".to_owned() } else { self.train.join(" and ") };
-        format!("The {} system, trained on {data}", self.system)
-    }
-}
-
 impl Example {
     /// Every folder of `examples/` that has a plan.
     pub fn all(now: Time) -> anyhow::Result<Vec<Self>> {
@@ -93,26 +71,6 @@ impl Example {
         let mut files = files.filter(|name| name != PLAN_FILE);
         files.insert(DEFINITION_FILE, definition);
         Ok(Self { bundle: Bundle::load(files)?, plan })
-    }
-
-    /// A zip made as a participant would make it: from the public files, and each round's own inputs.
-    pub fn submission(&self, run: &Run) -> anyhow::Result<Vec<u8>> {
-        let definition = &self.bundle.definition;
-        let system =
-            System::named(&run.system).with_context(|| format!("there is no system {}", run.system))?;
-        let phase =
-            definition.phase(&run.phase).with_context(|| format!("there is no phase {}", run.phase))?;
-        let is_wanted =
-            |name: &str| run.train.is_empty() || run.train.iter().any(|part| name.contains(part.as_str()));
-        let train = self.bundle.public_files().filter(is_wanted);
-        let mut submission = Files::default();
-        for round in &phase.rounds {
-            let scorer = definition.subtask(&round.subtask).map(|subtask| &subtask.scorer);
-            let input = self.bundle.inputs(round);
-            let job = Job { train: Some(&train), input: &input, scorer, seed: run.seed, progress: &|_| {} };
-            system.run(&job)?.iter().for_each(|(name, bytes)| submission.insert(name, bytes.clone()));
-        }
-        Ok(archive::write_zip(&submission))
     }
 }
 

@@ -78,7 +78,7 @@ impl Folder {
     /// A submission for the visitor to upload.
     pub fn write_sample(&self, example: &Example) -> anyhow::Result<PathBuf> {
         let path = self.path().join(format!("{}-sample.zip", example.bundle.definition.slug));
-        std::fs::write(&path, example.submission(&example.plan.sample)?)
+        std::fs::write(&path, example.plan.sample.submission(&example.bundle)?)
             .with_context(|| format!("cannot write {}", path.display()))?;
         Ok(path)
     }

@@ -3,8 +3,10 @@
 use anyhow::Context;
 use jiff::SignedDuration;
 
-use super::example::{Entrant, EntrantRole, Example, Run};
+use super::example::{Entrant, EntrantRole, Example};
 use super::folder::Passwords;
+use super::learner;
+use super::run::Run;
 use crate::app::{App, Settings};
 use crate::clock::{Clock, ManualClock, Time};
 use crate::service::teams::{self, NewTeam};
@@ -66,7 +68,7 @@ impl Stage {
         for (time, user, entrant, run) in uploads {
             self.clock.set(time);
             let visit = Visit::open(&self.app, Some(user), slug).await?;
-            let sent = upload::submit(visit, &run.phase, upload_of(example, entrant, run, time)?).await;
+            let sent = send(visit, example, run, upload_of(entrant, run, time)).await;
             sent.with_context(|| format!("{} in the {} phase", entrant.name, run.phase))?;
             while worker::work_once(&self.app).await? {}
         }
@@ -88,17 +90,27 @@ impl Stage {
     }
 }
 
-fn upload_of(example: &Example, entrant: &Entrant, run: &Run, time: Time) -> anyhow::Result<Upload> {
-    Ok(Upload {
-        is_refereed: false,
-        track: String::new(),
+async fn send(visit: Visit, example: &Example, run: &Run, upload: Upload) -> anyhow::Result<()> {
+    if let Some(sampling) = &run.sampling {
+        return learner::play(&visit, &example.bundle, run, sampling, &upload).await;
+    }
+    let content = run.submission(&example.bundle)?.into();
+    upload::submit(visit, &run.phase, Upload { content, ..upload }).await?;
+    Ok(())
+}
+
+/// All of an upload but its content.
+fn upload_of(entrant: &Entrant, run: &Run, time: Time) -> Upload {
+    Upload {
+        track: run.track.clone(),
         file_name: format!("{}.zip", run.system),
-        content: example.submission(run)?.into(),
+        content: Default::default(),
         subtask: None,
         description: run.description(),
         answers: Default::default(),
         baseline: (entrant.role == EntrantRole::Baseline).then(|| entrant.name.clone()),
         idempotency_key: None,
+        is_refereed: false,
         received_at: time,
-    })
+    }
 }

@@ -3,6 +3,8 @@
 mod example;
 mod folder;
 mod history;
+mod learner;
+mod run;
 
 use std::path::PathBuf;
 
