@@ -1,5 +1,6 @@
 //! `tallyard demo`, and the examples that it serves.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use reqwest::multipart::{Form, Part};
@@ -16,9 +17,12 @@ fn client() -> reqwest::Client {
     reqwest::Client::builder().no_proxy().build().unwrap()
 }
 
+async fn get(demo: &RunningServer, path: &str) -> Value {
+    client().get(format!("{}{path}", demo.address)).send().await.unwrap().json().await.unwrap()
+}
+
 async fn rows(demo: &RunningServer, phase: &str, subtask: &str) -> Vec<Value> {
-    let address = format!("{}{PHASES}/{phase}/leaderboards/{subtask}", demo.address);
-    let board: Value = client().get(address).send().await.unwrap().json().await.unwrap();
+    let board = get(demo, &format!("{PHASES}/{phase}/leaderboards/{subtask}")).await;
     board["rows"].as_array().cloned().unwrap_or_default()
 }
 
@@ -70,6 +74,57 @@ async fn the_boards_are_scored_by_the_time_the_demo_answers() {
 }
 
 #[tokio::test]
+async fn every_campaign_has_scored_entries_on_each_of_its_boards() {
+    let installation = Installation::new().await;
+    let demo = installation.start(&["demo", "--data", "demo"]);
+    let listed = get(&demo, "/api/v1/competitions").await;
+    let mut entries = HashMap::new();
+    for slug in ["pascal-cfp", "poleval-wsd", "definition-extraction"] {
+        assert!(listed["competitions"].as_array().unwrap().iter().any(|it| it["slug"] == slug), "{slug}");
+        let source = std::fs::read_to_string(format!("{EXAMPLES}/{slug}/competition.toml")).unwrap();
+        let definition = Definition::parse(&source).unwrap();
+        let mut queries: Vec<_> = definition.tracks.iter().map(|it| format!("?track={}", it.id)).collect();
+        queries.resize(queries.len().max(1), String::new());
+        for round in definition.rounds() {
+            let primary = &definition.subtask(&round.subtask).unwrap().scorer.measures()[0].name;
+            for query in &queries {
+                let path = format!("{slug}/phases/{}/leaderboards/{}{query}", round.phase, round.subtask);
+                let board = get(&demo, &format!("/api/v1/competitions/{path}")).await;
+                let rows = board["rows"].as_array().unwrap();
+                let best = rows.iter().find(|row| row["rank"] == 1).expect(&path);
+                // A perfect score would mean that a system had seen the answers.
+                assert!((0.1..0.99).contains(&best["scores"][primary].as_f64().unwrap()), "{path}");
+                for row in rows {
+                    entries.insert((path.clone(), row["team"].as_str().unwrap().to_owned()), row.clone());
+                }
+            }
+        }
+    }
+    let entry = |board: String, team: &str| &entries[&(board, team.to_owned())];
+    let value = |row: &Value, measure: &str| row["scores"][measure].as_f64().unwrap();
+
+    let calls = |subtask: &str, team: &str| {
+        entry(format!("pascal-cfp/phases/official/leaderboards/{subtask}?track=given"), team)
+    };
+    let learner = "Example team: uncertainty sampling";
+    assert!(value(calls("test", learner), "f1") > value(calls("test", "Gazetteer"), "f1") + 0.2);
+    for subtask in ["curve", "active"] {
+        assert!(value(calls(subtask, learner), "f1@12") > value(calls(subtask, learner), "f1@2"));
+    }
+    let without_test = calls("folds", "Example team: folds only");
+    assert!(without_test["rank"].is_null() && value(without_test, "f1@spread") > 0.0);
+
+    let senses =
+        |team: &str| entry("poleval-wsd/phases/evaluation/leaderboards/senses?track=fixed".into(), team);
+    assert!(value(senses("Example team: Lesk"), "f1") > value(senses("First sense"), "f1"));
+    let cautious = senses("Example team: cautious Lesk");
+    assert!(value(cautious, "precision@news") > value(cautious, "recall@news"));
+
+    let labels = |team: &str| entry("definition-extraction/phases/test/leaderboards/sentences".into(), team);
+    assert!(value(labels("Example team: all the papers"), "f1") > value(labels("First mention"), "f1"));
+}
+
+#[tokio::test]
 async fn the_printed_login_and_zip_work_and_outlast_a_restart() {
     let installation = Installation::new().await;
     let mut first = installation.start(&["demo", "--data", "demo"]);
@@ -79,7 +134,9 @@ async fn the_printed_login_and_zip_work_and_outlast_a_restart() {
     let answer = client().post(format!("{}/api/v1/tokens", first.address)).json(&login).send().await.unwrap();
     let token: Value = answer.error_for_status().unwrap().json().await.unwrap();
 
-    let zip = installation.folder().join(next_line(&mut first).split(' ').nth(2).unwrap());
+    let mut offers = std::iter::repeat_with(|| next_line(&mut first));
+    let offer = offers.find(|line| line.ends_with("/c/definitions")).unwrap();
+    let zip = installation.folder().join(offer.split(' ').nth(2).unwrap());
     let form = Form::new().part("file", Part::bytes(std::fs::read(zip).unwrap()).file_name("sample.zip"));
     let upload = client().post(format!("{}{PHASES}/development/submissions?wait=true", first.address));
     let answer = upload.bearer_auth(token["token"].as_str().unwrap()).multipart(form).send().await.unwrap();
