@@ -11,6 +11,7 @@ use crate::error::Result;
 use crate::limits::Limits;
 use crate::mail::Mailer;
 use crate::oidc::Provider;
+use crate::service::analysis::workshop::Workshop;
 use crate::service::bundles::Bundles;
 use crate::service::significance::Resampling;
 use crate::service::standings::Boards;
@@ -53,6 +54,7 @@ pub struct Shared {
     pub(crate) boards: Boards,
     pub(crate) resampling: Resampling,
     pub(crate) handoff: Handoff,
+    pub(crate) workshop: Workshop,
     cores: Arc<Semaphore>,
 }
 
@@ -70,6 +72,7 @@ impl App {
             bundles: Bundles::default(),
             boards: Boards::default(),
             handoff: Handoff::default(),
+            workshop: Workshop::default(),
             cores: Arc::new(Semaphore::new(cores())),
         })))
     }

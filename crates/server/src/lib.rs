@@ -11,6 +11,7 @@ pub mod http;
 pub mod limits;
 pub mod mail;
 pub mod oidc;
+pub mod scale;
 pub mod secret;
 pub mod service;
 pub mod store;

@@ -60,6 +60,16 @@ pub struct Disclosure {
     pub gold: bool,
 }
 
+/// Proof that the gold may be shown.
+#[derive(Clone, Copy, Debug)]
+pub struct GoldPass(());
+
+impl Disclosure {
+    pub fn gold_pass(&self) -> Option<GoldPass> {
+        self.gold.then_some(GoldPass(()))
+    }
+}
+
 /// The window of a team that may have been granted a later deadline.
 pub fn extended(window: Window, extension: Option<Timestamp>) -> Window {
     Window { closes: window.closes.map(|closes| closes.max(extension.unwrap_or(closes))), ..window }

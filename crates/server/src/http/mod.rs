@@ -2,6 +2,7 @@
 
 mod api;
 mod attachment;
+mod chart;
 mod client_address;
 mod extract;
 mod lingering;

@@ -3,6 +3,7 @@
 pub mod account;
 pub mod accounts;
 pub mod active;
+pub mod analysis;
 pub mod announcements;
 pub mod bundles;
 pub mod catalog;

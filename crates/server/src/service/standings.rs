@@ -13,6 +13,7 @@ use tallyard_competition::{Counts, Round};
 use tallyard_scorer::{Measure, Scores};
 use tokio::sync::Mutex;
 
+use super::analysis::progress::{self, Waypoint};
 use super::visit::{RoundView, Visit};
 use crate::clock::Time;
 use crate::error::Result;
@@ -43,6 +44,8 @@ pub struct Standings {
     pub public_ranks: HashMap<TeamId, u32>,
     /// Under the ladder, the only entries whose scores are shown.
     steps: HashMap<TeamId, Arc<[Candidate]>>,
+    /// What the best score over time is made of.
+    pub(super) trails: HashMap<TeamId, Arc<[Waypoint]>>,
 }
 
 /// The entry that counts for a team.
@@ -77,6 +80,7 @@ impl Standings {
             self.steps.insert(team, all.as_slice().into());
             rule = Counts::Best;
         }
+        self.trails.insert(team, progress::trail(view.primary(), rule, &all));
         if let Some(entry) =
             ranking::counting(rule, view.primary(), all.into_iter().filter(|entry| !entry.is_withdrawn))
         {
@@ -122,6 +126,7 @@ pub(super) async fn of(
         prerequisites_version,
         teams: cached.teams.clone(),
         steps: cached.steps.clone(),
+        trails: cached.trails.clone(),
         ..Standings::default()
     };
     let changed = rounds::teams_changed_since(conn, round.id, cached.version).await?;

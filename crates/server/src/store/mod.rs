@@ -5,6 +5,7 @@
 
 pub mod active;
 pub mod activity;
+pub mod analysis;
 pub mod announcements;
 pub mod audit;
 pub mod blobs;

@@ -59,6 +59,9 @@ const RULES: &[(&str, &str, &[Person])] = &[
     ("GET", "/api/v1/competitions/*/phases/*/leaderboards/**", ANYONE),
     ("GET", "/api/v1/competitions/*/phases/*/overall/**", ANYONE),
     ("GET", "/api/v1/competitions/*/phases/*/participation/**", ANYONE),
+    ("GET", "/api/v1/competitions/*/phases/*/analysis/*/missed", ORGANIZERS),
+    ("GET", "/api/v1/competitions/*/phases/*/analysis/*/entries/*/errors", ORGANIZERS),
+    ("GET", "/api/v1/competitions/*/phases/*/analysis/**", ANYONE),
     ("GET", "/api/v1/submissions/**", OWNER_AND_ORGANIZERS),
     ("POST", "/api/v1/submissions/*/entries/**", OWNER),
     // Pages.
@@ -82,6 +85,8 @@ const RULES: &[(&str, &str, &[Person])] = &[
     ("GET", "/c/*/rules", ANYONE),
     ("GET", "/c/*/data", ANYONE),
     ("GET", "/c/*/leaderboards/**", ANYONE),
+    ("GET", "/c/*/analysis/*/*/missed", ORGANIZERS),
+    ("GET", "/c/*/analysis/**", ANYONE),
     ("GET", "/c/*/submit/**", ANYONE),
     ("POST", "/c/*/submit/*", LOGGED_IN),
     ("GET", "/c/*/submissions", TEAMS),

@@ -79,6 +79,14 @@ async fn no_route_answers_differently_when_only_the_hidden_gold_differs() {
         everything(&second.organizer, &[Method::GET]).await,
     ];
     assert_ne!(as_organizer[0], as_organizer[1], "the comparison must be able to see a difference");
+    for route in
+        ["tags", "tags/entries/2", "tags/entries/2/errors", "tags/figures/labels", "sentences/entries/7"]
+    {
+        let request = format!("GET {BLIND}/analysis/{route}");
+        let [one, other] =
+            as_organizer.each_ref().map(|answers| answers.iter().find(|(asked, _)| *asked == request));
+        assert_ne!(one, other, "the comparison must reach {request}");
+    }
 
     for (one, other) in
         [(&first.test.visitor, &second.test.visitor), (&first.participant, &second.participant)]

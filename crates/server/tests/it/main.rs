@@ -8,6 +8,7 @@ mod accounts;
 mod active;
 mod afterlife;
 mod agreement;
+mod analysis;
 mod baseline;
 mod boards;
 mod browser;

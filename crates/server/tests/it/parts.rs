@@ -146,6 +146,13 @@ async fn no_route_answers_differently_when_only_the_private_part_differs() {
             organizer.get(&format!("{BLIND}/leaderboards/sentences/compare?a=1&b=2")).await.ok();
             answers.push(everything(&red, &[Method::GET]).await);
         }
+        for route in ["", "/entries/1", "/entries/3", "/figures/progress"] {
+            let request = format!("GET {BLIND}/analysis/sentences{route}");
+            assert!(
+                answers[0].iter().any(|(asked, answer)| *asked == request && answer.starts_with("200")),
+                "{request}"
+            );
+        }
         answers[0].iter().zip(&answers[1]).for_each(|(left, right)| assert_eq!(left, right));
     }
 }

@@ -3,6 +3,7 @@
 mod account_care;
 mod accounts;
 mod active;
+mod analysis;
 mod announcements;
 mod competitions;
 mod downloads;
@@ -52,6 +53,7 @@ fn documented() -> (Routes, utoipa::openapi::OpenApi) {
     let resources = OpenApiRouter::new()
         .merge(accounts::router())
         .merge(active::router())
+        .merge(analysis::router())
         .merge(announcements::router())
         .merge(account_care::router())
         .merge(users::router())

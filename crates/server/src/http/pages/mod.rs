@@ -3,6 +3,7 @@
 mod account;
 mod account_settings;
 mod active;
+pub(super) mod analysis;
 mod announcements;
 mod assets;
 mod beside;
@@ -44,6 +45,7 @@ pub fn routes() -> Routes {
     let pages = [
         // One line for each module, in alphabetical order.
         account::routes(),
+        analysis::routes(),
         announcements::routes(),
         account_settings::routes(),
         active::routes(),

@@ -25,6 +25,12 @@ impl Pager {
         }
     }
 
+    /// For a list that starts further down its page.
+    pub fn at_anchor(self, id: &str) -> Self {
+        let anchored = |address: String| format!("{address}#{id}");
+        Self { previous: self.previous.map(anchored), next: self.next.map(anchored), ..self }
+    }
+
     /// For a list, newest first, that takes `?before=`.
     pub fn by_cursor(frame: &Frame, next: Option<impl Display>) -> Self {
         Self {

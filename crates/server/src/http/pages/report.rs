@@ -7,7 +7,7 @@ use super::format;
 use crate::service::submissions::EntryReport;
 
 /// A larger matrix cannot be read on a screen. The API still has it.
-const MOST_CONFUSED_LABELS: usize = 40;
+pub const MOST_CONFUSED_LABELS: usize = 40;
 
 #[derive(Template)]
 #[template(path = "report.html")]

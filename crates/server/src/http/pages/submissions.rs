@@ -6,6 +6,7 @@ use axum::response::Response;
 use axum::routing::{get, post};
 use tallyard_competition::Counts;
 
+use super::analysis::Summary;
 use super::format::MAIN_MEASURES;
 use super::frame::{self, Frame};
 use super::pager::Pager;
@@ -62,6 +63,7 @@ struct EntryResult<'a> {
     /// Where this entry stands for its team on a leaderboard that the visitor may see.
     rank: Option<u32>,
     tables: Option<ReportTables<'a>>,
+    charts: Option<Summary>,
 }
 
 async fn show_list(frame: Frame, visit: Visit, Query(paging): Query<Paging>) -> Result<Response> {
@@ -87,7 +89,14 @@ async fn show_one(frame: Frame, opened: Opened) -> Result<Response> {
             leaderboards::place_of(visit, &shown.round.in_track(upload.track.as_deref())?, upload.team_id)
                 .await?;
         let report = reports.iter().find(|report| report.entry == shown.entry.id);
+        let charts = match shown.entry.scores {
+            Some(_) => Some(
+                Summary::of(visit, shown.round.in_track(upload.track.as_deref())?, shown.entry.id).await?,
+            ),
+            None => None,
+        };
         results.push(EntryResult {
+            charts,
             rank: place.filter(|place| place.entry == shown.entry.id).and_then(|place| place.rank),
             tables: report.map(ReportTables::of),
             shown,

@@ -6,6 +6,7 @@ use utoipa::ToSchema;
 use super::activity::{self, Activity};
 use super::identical::{self, IdenticalList, IdenticalQuery};
 use crate::error::Result;
+use crate::service::analysis::distribution::{self, Saturation};
 use crate::service::visit::Organizer;
 use crate::store::jobs::{self, Backlog};
 use crate::store::refusals::{self, CommonError};
@@ -21,6 +22,7 @@ pub struct Dashboard {
     /// The commonest among the latest 2,000, each counted by its upload's first problem.
     pub validation_errors: Vec<CommonError>,
     pub identical: IdenticalList,
+    pub saturated: Vec<Saturation>,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -54,5 +56,6 @@ pub async fn dashboard(organizer: Organizer<'_>) -> Result<Dashboard> {
         activity,
         validation_errors,
         identical,
+        saturated: distribution::saturated_boards(organizer).await?,
     })
 }

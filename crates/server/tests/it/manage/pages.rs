@@ -86,7 +86,7 @@ async fn the_dashboard_has_a_chart_with_its_table_and_says_plainly_when_scoring_
     let page = organizer.page(PAGES).await;
     assert_shows(&page, &["the oldest upload has waited 10 min", "2030-03-10: 1 accepted, 0 refused"]);
     assert!(
-        page.contains("<td>2030-03-10</td><td class=\"number\">1</td>") && page.contains("height=\"160.0\"")
+        page.contains(">2030-03-10</th><td class=\"number\">1</td>") && page.contains("height=\"160.0\"")
     );
 }
 

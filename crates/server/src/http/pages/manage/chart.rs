@@ -1,56 +1,31 @@
-//! The geometry of the chart of uploads. Across it is in percent, so that text keeps its size at any width.
+//! The dashboard's chart of uploads.
 
+use crate::http::chart::{Column, Drawing, Figure, Numbers};
 use crate::service::manage::activity::{Activity, ActivityPeriod};
 
-const TOP: f64 = 10.0;
-const FLOOR: f64 = 170.0;
 const DATES_SHOWN: usize = 4;
 
-pub struct Chart<'a> {
-    /// Heights, with their counts.
-    pub gridlines: Vec<(f64, i64)>,
-    pub columns: Vec<Column<'a>>,
-    pub bar_width: f64,
-    pub unit: &'static str,
-}
-
-pub struct Column<'a> {
-    pub period: &'a ActivityPeriod,
-    pub left: f64,
-    pub centre: f64,
-    /// The top and the height of the accepted uploads, then of the refused ones.
-    pub bars: [(f64, f64); 2],
-    pub date: Option<String>,
-}
-
-impl<'a> Chart<'a> {
-    pub fn of(activity: &'a Activity) -> Self {
-        let periods = &activity.periods;
-        let peak = periods.iter().map(|period| period.accepted + period.refused).max().unwrap_or(0).max(1);
-        let mut round_steps = (0..18).flat_map(|power| [1, 2, 5].map(|digit| digit * 10_i64.pow(power)));
-        let step = round_steps.find(|step| step * 4 >= peak).unwrap_or(peak);
-        let steps = (peak + step - 1) / step;
-        let height = |count: i64| (FLOOR - TOP) * count as f64 / (steps * step) as f64;
-
-        let slot = 100.0 / periods.len().max(1) as f64;
-        let date_every = periods.len().div_ceil(DATES_SHOWN).max(1);
-        let date_format = if periods.len() > 52 && activity.weekly { "%b %Y" } else { "%-d %b" };
-        let columns = periods.iter().enumerate().map(|(index, period)| {
-            let (accepted, refused) = (height(period.accepted), height(period.refused));
-            Column {
-                period,
-                left: slot * (index as f64 + 0.12),
-                centre: slot * (index as f64 + 0.5),
-                bars: [(FLOOR - accepted, accepted), (FLOOR - accepted - refused, refused)],
-                date: (index % date_every == date_every / 2)
-                    .then(|| period.starts.strftime(date_format).to_string()),
-            }
-        });
-        Self {
-            gridlines: (0..=steps).map(|line| (FLOOR - height(line * step), line * step)).collect(),
-            columns: columns.collect(),
-            bar_width: slot * 0.76,
-            unit: if activity.weekly { "week" } else { "day" },
-        }
-    }
+pub fn uploads(Activity { weekly, periods }: &Activity, zone: &str) -> Figure {
+    let (unit, heading) = if *weekly { ("week", "Week from") } else { ("day", "Day") };
+    let heading = format!("{heading} ({zone})");
+    let every = periods.len().div_ceil(DATES_SHOWN).max(1);
+    let date_format = if periods.len() > 52 && *weekly { "%b %Y" } else { "%-d %b" };
+    let dated = periods.iter().enumerate().skip(every / 2).step_by(every);
+    let ticks: Vec<_> = dated
+        .map(|(index, period)| {
+            ((index as f64 + 0.5) / periods.len() as f64, period.starts.strftime(date_format).to_string())
+        })
+        .collect();
+    let column = |&ActivityPeriod { starts, accepted, refused }: &ActivityPeriod| Column {
+        counts: vec![accepted as f64, refused as f64],
+        tip: format!("{starts}: {accepted} accepted, {refused} refused"),
+    };
+    let columns: Vec<Column> = periods.iter().map(column).collect();
+    let drawing = Drawing::columns([&heading, "Uploads"], &ticks, &["Accepted", "Refused"], &columns);
+    let row = |period: &ActivityPeriod| {
+        vec![period.starts.to_string(), period.accepted.to_string(), period.refused.to_string()]
+    };
+    let headings = vec![heading, "Accepted".to_owned(), "Refused".to_owned()];
+    let table = Numbers { headings, rows: periods.iter().rev().map(row).collect() };
+    Figure::new(format!("Uploads by {unit}"), "", drawing, table)
 }

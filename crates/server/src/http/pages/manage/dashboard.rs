@@ -5,8 +5,9 @@ use axum::extract::Query;
 use axum::response::Response;
 use axum::routing::get;
 
-use super::chart::Chart;
+use super::chart;
 use crate::error::Result;
+use crate::http::chart::Figure;
 use crate::http::extract::Managing;
 use crate::http::pages::format;
 use crate::http::pages::frame::Frame;
@@ -28,7 +29,7 @@ struct DashboardPage<'a> {
     frame: &'a Frame,
     visit: &'a Visit,
     dashboard: &'a Dashboard,
-    chart: Chart<'a>,
+    chart: Figure,
     accepted: i64,
     refused: i64,
     /// How long the oldest job has waited.
@@ -52,7 +53,7 @@ async fn show(frame: Frame, Managing(visit): Managing) -> Result<Response> {
         frame: &frame,
         visit: &visit,
         dashboard: &dashboard,
-        chart: Chart::of(&dashboard.activity),
+        chart: chart::uploads(&dashboard.activity, visit.definition().zone.name()),
         accepted: periods.iter().map(|period| period.accepted).sum(),
         refused: periods.iter().map(|period| period.refused).sum(),
         longest_wait: dashboard.queue.backlog.oldest.map(waited),

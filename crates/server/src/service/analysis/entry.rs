@@ -1,0 +1,116 @@
+//! One entry's scores, broken down.
+
+use serde::Serialize;
+use tallyard_scorer::{ColumnKind, Confusion, Scores, Table};
+use utoipa::ToSchema;
+
+use crate::error::{Error, Result};
+use crate::service::standings::{self, AllTracks};
+use crate::service::visit::{RoundView, Visit};
+use crate::store::ids::EntryId;
+use crate::store::results::{self, Candidate, Clearance, Details};
+use crate::store::{entries, submissions};
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Breakdown {
+    pub entry: EntryId,
+    pub team: String,
+    /// Null unless the entry is ranked on a leaderboard that you may see.
+    pub rank: Option<u32>,
+    pub baseline: bool,
+    /// With those by corpus, fold and training size, such as `f1@news`, `f1@fold1` and `f1@50`.
+    #[schema(value_type = HashMap<String, Option<f64>>)]
+    pub scores: Scores,
+    /// Empty where the kind has no labels or slots, and under the ladder.
+    pub labels: Vec<LabelScores>,
+    /// `labels`, and `counts[gold][predicted]`.
+    #[schema(value_type = Option<Object>)]
+    pub confusion: Option<Confusion>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct LabelScores {
+    pub label: String,
+    pub precision: Option<f64>,
+    pub recall: Option<f64>,
+    pub f1: Option<f64>,
+}
+
+impl Breakdown {
+    pub(super) fn of_row(rank: Option<u32>, entry: &Candidate) -> Self {
+        Self {
+            entry: entry.id,
+            team: entry.team.clone(),
+            rank,
+            baseline: entry.is_baseline,
+            scores: entry.scores.0.clone(),
+            labels: Vec::new(),
+            confusion: None,
+        }
+    }
+
+    pub(super) fn with(self, details: Option<Details>) -> Self {
+        let Some(Details { report, .. }) = details else { return self };
+        let labels = report.0.tables.iter().find_map(by_label).unwrap_or_default();
+        Self { labels, confusion: report.0.confusion, ..self }
+    }
+}
+
+/// A table by label or slot has counts beside its fractions, under plain headings or under MUC's.
+fn by_label(table: &Table) -> Option<Vec<LabelScores>> {
+    table.columns.iter().find(|column| column.kind == ColumnKind::Count)?;
+    let find =
+        |names: [&str; 2]| table.columns.iter().position(|column| names.contains(&column.name.as_str()));
+    let (precision, recall, f1) =
+        (find(["precision", "PRE"])?, find(["recall", "REC"])?, find(["f1", "P&R"])?);
+    let rows = table.rows.iter().map(|row| LabelScores {
+        label: row.label.clone(),
+        precision: row.values[precision],
+        recall: row.values[recall],
+        f1: row.values[f1],
+    });
+    Some(rows.collect())
+}
+
+pub async fn of(visit: &Visit, view: &RoundView<'_>, id: EntryId) -> Result<Breakdown> {
+    Ok(open(visit, view, id).await?.0)
+}
+
+/// An entry on a leaderboard that the visitor may see, one of their own team or, for an organizer, any.
+/// All others, and those whose scores are hidden, are answered like one that does not exist.
+pub(super) async fn open<'a>(
+    visit: &Visit,
+    view: &RoundView<'a>,
+    id: EntryId,
+) -> Result<(Breakdown, Clearance<'a>)> {
+    let missing = || Error::not_found(format!("entry {id} here whose scores you may see"));
+    let conn = &mut visit.app.db.read();
+    let entry = entries::by_id(conn, id).await?;
+    let entry = entry.filter(|entry| entry.round_id == view.record.id).ok_or_else(missing)?;
+    if let (Some(clearance), Ok(board)) = (view.board(), view.in_track(Some(&entry.track))) {
+        let standings = standings::of(visit, &board, clearance).await?;
+        let row = standings.ranked.iter().find(|(_, standing)| standing.entry.id == id);
+        if let Some((rank, standing)) = row {
+            let details = results::details(conn, clearance, id).await?;
+            return Ok((Breakdown::of_row(*rank, &standing.entry).with(details), clearance));
+        }
+    }
+    let is_own = visit.team.as_ref().is_some_and(|team| team.id == entry.team_id);
+    let clearance = view.own_scores().filter(|_| is_own || visit.organizer().is_ok()).ok_or_else(missing)?;
+    let details = results::details(conn, clearance, id).await?;
+    let scores = match &details {
+        Some(details) => Some(details.report.0.scores.clone()),
+        None => AllTracks::of(visit, view, clearance).await?.step(entry.team_id, id).cloned(),
+    };
+    let upload = submissions::by_id(conn, entry.submission_id).await?.ok_or_else(missing)?;
+    let breakdown = Breakdown {
+        entry: id,
+        team: upload.team,
+        rank: None,
+        baseline: upload.is_baseline,
+        scores: scores.ok_or_else(missing)?,
+        labels: Vec::new(),
+        confusion: None,
+    };
+    Ok((breakdown.with(details), clearance))
+}
