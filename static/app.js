@@ -160,6 +160,20 @@ function upload(form, button) {
   request.send(body);
 }
 
+/** Lets a letter press the element whose `data-key` it is. */
+function acceptKeys() {
+  // A second key, pressed before the next page has come, would answer this page again.
+  let isLeaving = false;
+  addEventListener("pageshow", () => (isLeaving = false));
+  document.addEventListener("keydown", ({ key, repeat, altKey, ctrlKey, metaKey }) => {
+    const pressed = all("[data-key]").find((element) => element.dataset.key === key.toLowerCase());
+    if (!pressed || isLeaving || repeat || altKey || ctrlKey || metaKey) return;
+    isLeaving = true;
+    pressed.focus();
+    pressed.click();
+  });
+}
+
 document.addEventListener("click", ({ target }) => {
   if (target instanceof HTMLElement && target.matches("[data-copy]")) void copy(target);
 });
@@ -185,3 +199,4 @@ enhance();
 all("[data-countdown]").forEach(countDown);
 all("[data-live]").forEach((element) => void keepLive(element));
 all(".dropzone").forEach(acceptDrops);
+if (document.querySelector("[data-key]")) acceptKeys();

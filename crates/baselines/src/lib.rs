@@ -10,6 +10,7 @@ mod job;
 mod learning;
 mod majority;
 mod memorise;
+mod mining;
 mod random;
 mod sampling;
 mod senses;
@@ -43,6 +44,9 @@ pub const SYSTEMS: &[System] = &[
     senses::CAUTIOUS_LESK,
     extractor::SYSTEM,
     extractor::FIRST_MENTION,
+    mining::PATTERNS,
+    mining::IS_A,
+    mining::LOTTERY,
 ];
 
 impl System {

@@ -105,6 +105,16 @@ impl Bundle {
         self.loaded(round).files.clone()
     }
 
+    /// The whole folder with some of a round's gold files replaced. `None` if it has no file of such a name.
+    pub fn with_gold(&self, round: &Round, gold: &Files) -> Option<Files> {
+        let mut files = self.files.clone();
+        for (name, bytes) in gold.iter() {
+            self.loaded(round).files.get(name)?;
+            files.insert(path_at(&self.files, &round.gold, name), bytes.clone());
+        }
+        Some(files)
+    }
+
     /// The subtask's files in the round's inputs folder, named from there.
     pub fn inputs(&self, round: &Round) -> Files {
         let taken = round.inputs.as_ref().map(|place| files_of(&self.files, place, self.subtask(round)));
@@ -316,6 +326,10 @@ impl Loader<'_> {
         let mut measures = self.definition.subtask(&round.subtask)?.scorer.measures().to_vec();
         measures.retain(|measure| !measure.whole_set_only);
         let problems = match Split::of(round.public_part.as_ref()?, &loaded.gold, self.files) {
+            _ if loaded.gold.judgements().is_some() => {
+                Problem::new("judged candidates cannot be split, since an unjudged one is in neither part")
+                    .into()
+            }
             Ok(_) if measures.is_empty() => {
                 Problem::new("this scorer cannot score a part of the gold").into()
             }

@@ -50,7 +50,7 @@ pub(crate) trait Kind: Sized + Send + Sync + 'static {
     /// Markdown that tells participants what to send.
     fn describe_format(&self) -> String;
 
-    /// `files` is never empty. Gold without any unit must be refused.
+    /// `files` is never empty. Gold that would have no unit must be refused.
     fn load_gold(&self, files: &Files) -> Result<Self::Gold, Problems>;
 
     /// In the order of the statistics' rows. Called at most once, and only on demand.
@@ -104,6 +104,16 @@ pub(crate) trait Kind: Sized + Send + Sync + 'static {
     /// Pairs two annotators' answers to one unit, with the first in the place of the gold.
     fn compare_annotations(&self, one: &Annotation, other: &Annotation) -> Vec<MarkedItem> {
         one.compare_items(other)
+    }
+
+    /// For a kind whose gold grows as people judge what the systems propose.
+    fn judgements(_gold: &Self::Gold) -> Option<&crate::Judgements> {
+        None
+    }
+
+    /// What a prediction of such a kind brings to the judges.
+    fn candidates(_prediction: &Self::Prediction) -> Vec<crate::Candidate> {
+        Vec::new()
     }
 
     /// `None` sends the measure to [`measure_units`](Self::measure_units). Not called for a whole-set-only one.

@@ -37,6 +37,9 @@ const PRESETS: &[(&str, &str)] = presets![
     "chrf",
     "ranking",
 
+    // Judged afterwards
+    "candidates",
+
 ];
 
 /// A named set of settings.

@@ -1,4 +1,5 @@
 mod campaigns;
 mod defteval;
 mod general;
+mod mining;
 mod support;

@@ -36,7 +36,8 @@ pub fn check(bundle: &Bundle, extensions: &[Extension]) -> Findings {
     let mut findings = leaks::find(bundle, extensions);
     let (mut golds, mut pairs) = (HashSet::new(), HashSet::new());
     for round in bundle.definition.rounds() {
-        if golds.insert((&round.subtask, &round.gold)) {
+        // Judgements may be yet to come, so their best score says nothing.
+        if golds.insert((&round.subtask, &round.gold)) && bundle.gold(round).judgements().is_none() {
             check_best_score(bundle, round, &mut findings);
         }
         if let Some(inputs) = &round.inputs

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use tallyard_scorer::{Files, Problem, Problems};
+use tallyard_scorer::{Files, Judgements, Problem, Problems};
 
 use crate::archive::{self, ArchiveError, Limits};
 use crate::bundle::path_at;
@@ -109,6 +109,9 @@ fn with_whole_paths(bundle: &Bundle, place: &str, files: &Files) -> Files {
 /// The net under the scorer's own test, which may need more items than a small gold has. It takes
 /// most of the gold, because a document without annotations can rightly equal its input.
 fn exact_copies(bundle: &Bundle, secret: &Round, files: &Files) -> Vec<String> {
+    if bundle.gold(secret).judgements().is_some_and(Judgements::is_empty) {
+        return Vec::new();
+    }
     let gold_files = bundle.gold_files(secret);
     let expected = bundle.gold(secret).expected_files();
     // A learning curve expects each of the gold's files inside a folder for each size.

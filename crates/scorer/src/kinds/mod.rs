@@ -1,5 +1,6 @@
 //! The kinds of task, and their registry.
 
+pub(crate) mod candidates;
 mod labels;
 mod ranking;
 mod regression;
@@ -22,5 +23,6 @@ pub(crate) const KINDS: &[(&str, Build)] = &[
     ("bleu", build::<text::Texts<text::Bleu>>),
     ("chrf", build::<text::Texts<text::Chrf>>),
     ("ranking", build::<ranking::Ranking>),
+    ("candidates", build::<candidates::Candidates>),
     ("templates", build::<templates::Templates>),
 ];

@@ -38,6 +38,9 @@ pub(crate) trait AnyKind: Send + Sync {
 pub(crate) trait AnyPrediction: Send + Sync {
     fn score(&self) -> Statistics;
     fn explain(&self, unit: usize) -> Explanation;
+    fn candidates(&self) -> Vec<crate::Candidate> {
+        Vec::new()
+    }
 }
 
 pub(crate) trait AnyGold: Send + Sync {
@@ -49,6 +52,9 @@ pub(crate) trait AnyGold: Send + Sync {
     fn sample_prediction(&self) -> Files;
     fn check_inputs(&self, inputs: &Files) -> Problems;
     fn revealed_by(&self, files: &Files) -> Vec<String>;
+    fn judgements(&self) -> Option<&crate::Judgements> {
+        None
+    }
 }
 
 struct Erased<K>(K);
@@ -114,6 +120,10 @@ struct Loaded<K: Kind> {
 }
 
 impl<K: Kind> AnyGold for Loaded<K> {
+    fn judgements(&self) -> Option<&crate::Judgements> {
+        K::judgements(&self.gold)
+    }
+
     fn units(&self) -> Vec<Unit> {
         self.kind.0.units(&self.gold)
     }
@@ -154,6 +164,10 @@ struct Validated<K: Kind> {
 }
 
 impl<K: Kind> AnyPrediction for Validated<K> {
+    fn candidates(&self) -> Vec<crate::Candidate> {
+        K::candidates(&self.prediction)
+    }
+
     fn score(&self) -> Statistics {
         self.loaded.kind.0.score(&self.loaded.gold, &self.prediction)
     }

@@ -62,6 +62,11 @@ impl Gold {
         findings.errors.into_result(Prediction { gold: self.clone(), parsed, warnings: findings.warnings })
     }
 
+    /// What has been judged so far, if this gold is made by judging candidates.
+    pub fn judgements(&self) -> Option<&crate::Judgements> {
+        self.parsed.judgements()
+    }
+
     /// The best result that any prediction can reach.
     pub fn score_itself(&self) -> Result<Statistics, Problems> {
         self.parsed.score_itself()
@@ -100,6 +105,11 @@ pub struct Prediction {
 impl Prediction {
     pub fn warnings(&self) -> &Problems {
         &self.warnings
+    }
+
+    /// The distinct sentences that it proposes to the judges. Other kinds have none.
+    pub fn candidates(&self) -> Vec<crate::Candidate> {
+        self.parsed.candidates()
     }
 
     pub fn score(&self) -> Statistics {

@@ -269,6 +269,11 @@ impl StatisticsBuilder {
         self.statistics.unit_ends.push(self.unit_start);
     }
 
+    /// Each column's sum over the units that have ended.
+    pub fn totals(&self) -> Vec<f64> {
+        self.statistics.totals(None)
+    }
+
     /// Records the value of a measure that is marked whole-set only.
     pub fn whole_set(&mut self, measure: &str, value: Option<f64>) {
         self.statistics.whole_set.push((measure.to_owned(), value));

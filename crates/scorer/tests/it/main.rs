@@ -1,6 +1,7 @@
 //! Tests of the public API, with one module for each kind.
 
 mod agreement;
+mod candidates;
 mod defteval;
 mod explanations;
 mod groups;

@@ -161,7 +161,8 @@ fn every_kind_is_among_the_formats() {
     let kind =
         |scorer: Scorer| scorer.signature().split('|').find(|it| it.starts_with("kind:")).unwrap().to_owned();
     let tested = FORMATS.map(|(settings, ..)| kind(scorer(settings)));
-    for preset in Scorer::presets() {
+    // Judged candidates have no parts.
+    for preset in Scorer::presets().filter(|preset| preset.name != "candidates") {
         assert!(tested.contains(&kind(scorer(&format!("preset = '{}'", preset.name)))), "{}", preset.name);
     }
 }

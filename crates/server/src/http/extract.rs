@@ -111,6 +111,19 @@ impl FromRequestParts<App> for Member {
     }
 }
 
+/// A visit by one of the competition's judges. Anyone else is refused before the request is read.
+pub struct Judging(pub Visit);
+
+impl FromRequestParts<App> for Judging {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
+        let visit = Visit::from_request_parts(parts, app).await?;
+        visit.judge()?;
+        Ok(Self(visit))
+    }
+}
+
 /// For routes with a `{submission}`.
 impl FromRequestParts<App> for Opened {
     type Rejection = Error;

@@ -11,6 +11,7 @@ pub mod downloads;
 pub mod editing;
 pub mod entries;
 mod frozen;
+pub mod judging;
 pub mod leaderboards;
 pub mod manage;
 pub mod overall;

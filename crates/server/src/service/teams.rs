@@ -155,6 +155,7 @@ async fn enter(visit: &Visit, mut tx: Tx, user: &User, team: Team) -> Result<Tea
     Throttle::new("changes of team", user.id, visit.app.limits().team_changes)
         .spend(&mut tx, visit.now)
         .await?;
+    super::judging::judges::ensure_never_judged(&mut tx, visit, user.id).await?;
     if !teams::add_member(&mut tx, team.id, user.id, visit.now).await? {
         return Err(already_in_team());
     }

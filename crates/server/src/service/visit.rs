@@ -15,6 +15,7 @@ use crate::store::competitions::{self, Competition};
 use crate::store::db::Tx;
 use crate::store::entries::Scoring;
 use crate::store::ids::TeamId;
+use crate::store::judging;
 use crate::store::results::Clearance;
 use crate::store::rounds::{self, RoundRecord};
 use crate::store::teams::{self, Team, TeamStatus};
@@ -33,6 +34,7 @@ pub struct Visit {
     /// Holds the gold, so it stays inside the use cases.
     pub(super) bundle: Arc<Bundle>,
     pub(super) records: Vec<RoundRecord>,
+    pub(super) is_judge: bool,
     viewer: Viewer,
 }
 
@@ -81,6 +83,10 @@ impl Visit {
             ),
             None => (None, false),
         };
+        let is_judge = match (&user, &team) {
+            (Some(user), None) => judging::is_judge(conn, competition.id, user.id).await?,
+            _ => false,
+        };
         let viewer = match &team {
             _ if organizes => Viewer::Organizer,
             Some(team) if team.status == TeamStatus::Active => Viewer::Participant,
@@ -91,7 +97,17 @@ impl Visit {
             return Err(missing());
         }
         let records = rounds::of_competition(conn, competition.id, team.as_ref().map(|team| team.id)).await?;
-        Ok(Self { app: app.clone(), user, competition, team, now: app.now(), bundle, records, viewer })
+        Ok(Self {
+            app: app.clone(),
+            user,
+            competition,
+            team,
+            now: app.now(),
+            bundle,
+            records,
+            is_judge,
+            viewer,
+        })
     }
 
     /// The same person's visit, with every fact read again.

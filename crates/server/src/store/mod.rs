@@ -22,6 +22,7 @@ pub mod ids;
 pub mod invitations;
 pub mod jobs;
 pub mod json;
+pub mod judging;
 pub mod merges;
 mod migrate;
 pub mod organizers;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use tallyard_competition::{Bundle, Round, archive};
-use tallyard_scorer::{Prediction, Problems};
+use tallyard_scorer::{Candidate, Prediction, Problems};
 
 use crate::app::App;
 use crate::error::Result;
@@ -17,7 +17,7 @@ use crate::store::events::Event;
 use crate::store::jobs::{self, Job};
 use crate::store::results::{self, Outcome};
 use crate::store::submissions::{self, Submission};
-use crate::store::{digests, rounds, teams};
+use crate::store::{digests, judging, rounds, teams};
 
 const OUR_FAULT: &str =
     "The server could not score this entry. That is not your files' fault, and it was not charged.";
@@ -42,7 +42,7 @@ pub async fn score(app: &App, job: &Job) -> Result<()> {
         }
     }
     let outcomes = if job.attempts > app.limits().job_attempts || unscored.is_empty() {
-        unscored.iter().map(|_| Outcome::Failed(OUR_FAULT.to_owned())).collect()
+        unscored.iter().map(|_| (Outcome::Failed(OUR_FAULT.to_owned()), Vec::new())).collect()
     } else {
         let subtasks = unscored.iter().map(|unscored| unscored.subtask.clone()).collect();
         compute(app, job, bundle, submission.clone(), subtasks).await?
@@ -54,25 +54,26 @@ pub async fn score(app: &App, job: &Job) -> Result<()> {
     }
     // Read under the lock, because a merge may have moved the upload to another team meanwhile.
     let team = teams::lock_owner(&mut tx, submission.id).await?;
-    if !job.is_rescore && outcomes.iter().any(|outcome| matches!(outcome, Outcome::Failed(_))) {
+    if !job.is_rescore && outcomes.iter().any(|(outcome, _)| matches!(outcome, Outcome::Failed(_))) {
         scoring_failures(app, team).count(&mut tx, app.now()).await?;
     }
-    for (Unscored { entry, key, .. }, outcome) in unscored.iter().zip(&outcomes) {
+    for (Unscored { entry, key, .. }, (outcome, candidates)) in unscored.iter().zip(&outcomes) {
         results::insert(&mut tx, entry.id, key, outcome, app.now()).await?;
         rounds::touch(&mut tx, entry.round_id, team).await?;
         digests::note(&mut tx, entry.id).await?;
+        judging::pool(&mut tx, entry.round_id, candidates).await?;
     }
     app.events.commit_with(tx, Event::Scored(team)).await
 }
 
-/// One outcome for each of `subtasks`.
+/// For each of `subtasks`, its outcome and what it brings to the judges.
 async fn compute(
     app: &App,
     job: &Job,
     bundle: Arc<Bundle>,
     submission: Submission,
     subtasks: Vec<String>,
-) -> Result<Vec<Outcome>> {
+) -> Result<Vec<(Outcome, Vec<Candidate>)>> {
     let phase = submission.phase.clone();
     let inspection = match app.handoff.take(&submission.blob, job.revision) {
         Some(inspection) => inspection,
@@ -99,9 +100,10 @@ async fn compute(
     app.compute(score_each).await
 }
 
-fn outcome(inspection: &Inspection, bundle: &Bundle, round: &Round) -> Outcome {
+fn outcome(inspection: &Inspection, bundle: &Bundle, round: &Round) -> (Outcome, Vec<Candidate>) {
+    let failed = |reason: String| (Outcome::Failed(reason), Vec::new());
     let no_longer_valid = |problems: &Problems| {
-        Outcome::Failed(format!("This entry does not fit the round's present gold or scorer.\n{problems}"))
+        failed(format!("This entry does not fit the round's present gold or scorer.\n{problems}"))
     };
     match inspection
         .parts
@@ -113,7 +115,7 @@ fn outcome(inspection: &Inspection, bundle: &Bundle, round: &Round) -> Outcome {
         Some(Err(problems)) => no_longer_valid(problems),
         // A scorer is deterministic, so a panic is final: another attempt would only repeat it.
         Some(Ok(prediction)) => catch_unwind(AssertUnwindSafe(|| scored(prediction, bundle, round)))
-            .unwrap_or_else(|_| Outcome::Failed(OUR_FAULT.to_owned())),
+            .map_or_else(|_| failed(OUR_FAULT.to_owned()), |outcome| (outcome, prediction.candidates())),
     }
 }
 

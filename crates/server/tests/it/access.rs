@@ -15,6 +15,7 @@ enum Person {
     /// In the team that made every submission.
     Participant,
     OtherTeam,
+    /// Also a judge of this competition.
     OtherOrganizer,
     Organizer,
     Admin,
@@ -28,6 +29,7 @@ const OWNER: &[Person] = &[Participant];
 const OWNER_AND_ORGANIZERS: &[Person] = &[Participant, Organizer, Admin];
 const ORGANIZERS: &[Person] = &[Organizer, Admin];
 const CREATORS: &[Person] = &[OtherOrganizer, Organizer, Admin];
+const JUDGES: &[Person] = &[OtherOrganizer];
 const ADMINS: &[Person] = &[Admin];
 
 /// Methods, addresses, and who gets in. The first rule that fits decides. In an address, `*` is any one
@@ -44,6 +46,7 @@ const RULES: &[(&str, &str, &[Person])] = &[
     ("GET", "/api/v1/competitions/*", ANYONE),
     ("PUT", "/api/v1/competitions/*", ORGANIZERS),
     ("*", "/api/v1/competitions/*/manage/**", ORGANIZERS),
+    ("*", "/api/v1/competitions/*/judging/**", JUDGES),
     ("*", "/api/v1/competitions/*/revisions/**", ORGANIZERS),
     ("GET", "/api/v1/competitions/*/announcements", ANYONE),
     ("GET", "/api/v1/competitions/*/data", TEAMS_AND_ORGANIZERS),
@@ -79,6 +82,7 @@ const RULES: &[(&str, &str, &[Person])] = &[
     ("*", "/account/**", LOGGED_IN),
     ("*", "/admin/**", ADMINS),
     ("*", "/c/*/manage/**", ORGANIZERS),
+    ("*", "/c/*/judging/**", JUDGES),
     ("GET", "/c/*", ANYONE),
     ("GET", "/c/*/pages/*", ANYONE),
     ("GET", "/c/*/terms", ANYONE),
@@ -149,6 +153,10 @@ impl Cast {
         let other_organizer = test.user("other organizer", Role::Organizer).await;
         let other = corpus::competition(&DEFINITION.replace("\"terms\"", "\"other\""));
         other_organizer.put_zip("/api/v1/competitions/other", &other).await.expect(StatusCode::CREATED);
+        organizer
+            .post(&format!("{COMPETITION}/manage/judges"), json!({"name": "other organizer"}))
+            .await
+            .done();
         let admin = test.user("admin", Role::Admin).await;
         Self {
             clients: [test.visitor.clone(), participant, other_team, other_organizer, organizer, admin],

@@ -162,3 +162,20 @@ async fn the_folder_of_a_real_installation_is_refused() {
     assert!(String::from_utf8_lossy(&demo.stderr).contains("tallyard-data holds a real installation"));
     assert!(installation.add_user("organizer", "organizer").starts_with("tly_"), "the name is still free");
 }
+
+#[tokio::test]
+async fn the_mining_example_is_mostly_judged_and_cross_validated() {
+    let installation = Installation::new().await;
+    let demo = installation.start(&["demo", "--data", "demo"]);
+    let score = async |subtask: &str, team: &str, measure: &str| {
+        let path = format!("/api/v1/competitions/definition-mining/phases/campaign/leaderboards/{subtask}");
+        let answer = client().get(format!("{}{path}", demo.address)).send().await.unwrap();
+        let board: Value = answer.json().await.unwrap();
+        let row = board["rows"].as_array().unwrap().iter().find(|row| row["team"] == team).unwrap();
+        row["scores"][measure].as_f64().unwrap()
+    };
+    let (patterns, lots) = ("Example team: six patterns", "Random sentences");
+    assert!((0.6..1.0).contains(&score("mining", patterns, "judged").await));
+    assert!(score("mining", patterns, "f1").await > score("mining", lots, "f1").await);
+    assert!(score("filtering", patterns, "macro_f1@spread").await > 0.0);
+}

@@ -3,6 +3,7 @@
 use axum::http::Method;
 use tallyard_competition::archive;
 
+use crate::judging;
 use crate::support::corpus::{self, BLIND_GOLD, DEFINITION, OPEN_GOLD};
 use crate::support::routes::addresses;
 use crate::support::{BLIND, Client, OPEN, Reply, TestApp};
@@ -128,4 +129,31 @@ async fn no_route_holds_a_hidden_score_or_any_gold() {
     let released = everything(&participant, &EVERY_METHOD).await;
     assert!(!holding(&released, &scores).is_empty());
     assert_eq!(holding(&released, &gold), [""; 0]);
+}
+
+#[tokio::test]
+async fn no_route_answers_differently_when_only_the_judgements_differ() {
+    let mut views = Vec::new();
+    for accepted in [judging::DRONE, judging::RAIN] {
+        let campaign = judging::Campaign::new().await;
+        campaign.red.submit(BLIND, &judging::proposal(&[judging::DRONE])).await;
+        campaign.test.score().await;
+        // The open round's judgements stay unpublished, and the blind round's scores unreleased.
+        for phase in ["open", "blind"] {
+            for judge in &campaign.judges {
+                judging::judge_all(judge, phase, &[accepted]).await;
+            }
+        }
+        campaign.publish("blind").await.ok();
+        let mut view = vec![everything(&campaign.organizer, &[Method::GET]).await];
+        for client in [&campaign.judges[0], &campaign.test.visitor, &campaign.red] {
+            view.push(everything(client, &[Method::GET]).await);
+        }
+        views.push(view);
+    }
+    assert_ne!(views[0][0], views[1][0], "the comparison must be able to see a difference");
+    for (left, right) in views[0][1..].concat().into_iter().zip(views[1][1..].concat()) {
+        assert_eq!(left, right);
+        assert!(!left.1.contains(judging::BROOD), "{} shows a rival's candidate", left.0);
+    }
 }

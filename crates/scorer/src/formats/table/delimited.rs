@@ -2,8 +2,8 @@
 
 use csv::StringRecord;
 
-use super::Sink;
 use super::header::{Grid, MOST_TITLE_ROWS, likeness};
+use super::{Format, Sink};
 use crate::Problem;
 use crate::formats::plain::LineCounter;
 
@@ -65,19 +65,21 @@ fn broken_quote(text: &str, separator: u8) -> Option<usize> {
     None
 }
 
-/// The separator under which some early row looks most like the header, and is widest.
-fn separator(text: &str, wanted: &[&str]) -> u8 {
+/// The separator under which some early row looks most like the header, and is widest. A table of one
+/// column has only its extension to tell.
+fn separator(file: &str, text: &str, wanted: &[&str]) -> u8 {
     let best_row = |separator: &u8| {
         let mut records = Records::new(text, *separator, true);
         let rows =
             std::iter::from_fn(|| records.next_record().map(|(_, row)| (likeness(row, wanted), row.len())));
         rows.take(4 * MOST_TITLE_ROWS).max()
     };
-    [b'|', b';', b'\t', b','].into_iter().max_by_key(best_row).unwrap_or(b',')
+    let named = if Format::of(file) == Some(Format::Tsv) { b'\t' } else { b',' };
+    [b'|', b';', b'\t', b',', named].into_iter().max_by_key(best_row).unwrap_or(b',')
 }
 
 pub(super) fn read(file: &str, text: &str, wanted: &[&str], sink: Sink<'_>) -> Result<(), Problem> {
-    let separator = separator(text, wanted);
+    let separator = separator(file, text, wanted);
     let broken = broken_quote(text, separator);
     if let Some(offset) = broken.filter(|_| separator != b'\t') {
         let message =

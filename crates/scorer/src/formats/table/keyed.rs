@@ -319,6 +319,11 @@ impl KeyedTable {
     }
 }
 
+/// Adds a table of two columns in the format that its name says, or as CSV.
+pub(crate) fn write_pairs(files: &mut Files, name: &str, [id, value]: [&str; 2], rows: &[[&str; 2]]) {
+    KeyedTable { id: id.to_owned(), value: value.to_owned() }.write(files, name, rows);
+}
+
 fn repeated(id: &str, first_line: usize) -> String {
     format!("the id {} is already on line {first_line}", quoted(id))
 }

@@ -13,7 +13,7 @@ pub(crate) use cell::{Cell, Json, without_zero_fraction};
 use csv::StringRecord;
 pub(crate) use header::locate;
 pub(crate) use json::{each_json_text, each_json_value, json_cause};
-pub(crate) use keyed::{Items, KeyedTable};
+pub(crate) use keyed::{Items, KeyedTable, write_pairs};
 
 use crate::formats::plain;
 use crate::{Problem, Problems};
@@ -64,7 +64,7 @@ impl<'a> Row<'a> {
     }
 
     /// Every cell, wanted or not.
-    fn cells(&self) -> impl Iterator<Item = Cell<'a>> {
+    pub fn cells(&self) -> impl Iterator<Item = Cell<'a>> {
         let width = match self.source {
             Source::Record { record, .. } => record.len(),
             Source::Object(fields) => fields.len(),

@@ -7,6 +7,7 @@ mod analysis;
 mod announcements;
 mod competitions;
 mod downloads;
+mod judging;
 mod leaderboards;
 mod manage;
 mod revisions;
@@ -59,6 +60,7 @@ fn documented() -> (Routes, utoipa::openapi::OpenApi) {
         .merge(users::router())
         .merge(competitions::router())
         .merge(downloads::router())
+        .merge(judging::router())
         .merge(leaderboards::router())
         .merge(revisions::router())
         .merge(manage::router())

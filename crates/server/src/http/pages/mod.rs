@@ -17,6 +17,7 @@ mod form;
 pub(crate) mod format;
 mod frame;
 mod home;
+mod judging;
 mod leaderboard;
 mod link;
 mod login;
@@ -54,6 +55,7 @@ pub fn routes() -> Routes {
         data::routes(),
         editor::routes(),
         home::routes(),
+        judging::routes(),
         leaderboard::routes(),
         login::routes(),
         new::routes(),

@@ -19,10 +19,19 @@ use crate::error::{Error, Result};
 use crate::store::db::Tx;
 use crate::store::ids::TeamId;
 use crate::store::teams::Team;
-use crate::text::prose;
+use crate::store::users::{self, User};
+use crate::text::{Name, prose};
 
-fn optional_reason(typed: &str) -> Result<String> {
+pub(super) fn optional_reason(typed: &str) -> Result<String> {
     prose("The reason", typed, 1000)
+}
+
+pub(super) async fn named_account(tx: &mut Tx, typed: &str) -> Result<User> {
+    let name = Name::parse("An account's name", typed)?;
+    users::named(tx, &name).await?.ok_or_else(|| {
+        let detail = format!("There is no account \"{}\". Ask them to sign up first.", name.as_str());
+        Error::invalid("unknown_user", detail)
+    })
 }
 
 /// For acts that favour one team or harm it.

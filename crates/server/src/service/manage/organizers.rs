@@ -3,13 +3,12 @@
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use super::optional_reason;
+use super::{named_account, optional_reason};
 use crate::error::{Error, Result};
 use crate::service::visit::Organizer;
 use crate::store::ids::UserId;
 use crate::store::roster::Person;
-use crate::store::{competitions, organizers, teams, users};
-use crate::text::Name;
+use crate::store::{competitions, organizers, teams};
 
 #[derive(Debug, Default, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -26,15 +25,10 @@ pub async fn list(Organizer { visit, .. }: Organizer<'_>) -> Result<Vec<Person>>
 
 pub async fn add(organizer: Organizer<'_>, form: &NewOrganizer) -> Result<Person> {
     let (visit, reason) = (organizer.visit, optional_reason(&form.reason)?);
-    let (name, competition) = (Name::parse("An account's name", &form.name)?, visit.competition.id);
+    let competition = visit.competition.id;
     let mut tx = visit.app.db.begin().await?;
     competitions::lock(&mut tx, competition).await?;
-    let user = users::named(&mut tx, &name).await?.ok_or_else(|| {
-        Error::invalid(
-            "unknown_user",
-            format!("There is no account \"{}\". Ask them to sign up first.", name.as_str()),
-        )
-    })?;
+    let user = named_account(&mut tx, &form.name).await?;
     if competitions::is_organizer(&mut tx, competition, user.id).await? {
         return Err(Error::conflict("already_organizer", format!("{} is already an organizer.", user.name)));
     }

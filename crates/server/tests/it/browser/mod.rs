@@ -4,4 +4,5 @@ mod account;
 mod active;
 mod campaign;
 mod harness;
+mod judging;
 mod participant;

@@ -18,6 +18,7 @@ fn values(parameter: &str) -> &'static [&'static str] {
         "entry" => &["1", "2", "3", "7"],
         "figure" => &["distribution", "progress", "labels", "confusion", "files"],
         "announcement" | "organizer" => &["1"],
+        "candidate" => &["unknown"],
         "invitation" => &["unknown"],
         "account" => &["2", "999"],
         "credential" => &["999"],

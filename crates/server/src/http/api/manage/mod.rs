@@ -21,8 +21,8 @@ pub fn router() -> OpenApiRouter<App> {
 
 #[derive(Deserialize, IntoParams, ToSchema)]
 #[into_params(parameter_in = Query)]
-struct Reason {
+pub(super) struct Reason {
     /// For the audit log.
     #[serde(default)]
-    reason: String,
+    pub reason: String,
 }

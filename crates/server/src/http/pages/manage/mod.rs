@@ -3,6 +3,7 @@
 mod announcements;
 mod chart;
 mod dashboard;
+mod judging;
 mod people;
 mod records;
 mod release;
@@ -20,6 +21,7 @@ pub fn routes() -> Routes {
     let pages = [
         announcements::routes(),
         dashboard::routes(),
+        judging::routes(),
         people::routes(),
         records::routes(),
         release::routes(),
