@@ -102,6 +102,14 @@ async fn a_team_takes_turns_and_gets_only_the_labels_that_it_paid_for() {
         [&scores["f1@2"], &scores["f1@4"], &scores["f1@area"]],
         [&json!(0.0), &json!(1.0), &json!(0.5)]
     );
+    team.submit(
+        OPEN,
+        &merged([inside("2", &documents(20..23, true)), inside("4", &documents(20..23, true))]),
+    )
+    .await;
+    test.score().await;
+    let page = test.visitor.get("/c/terms/analysis/open/tags/entries/1").await.text();
+    assert!(page.contains("red, fixed subsets"), "{page}");
     let recorded = organizer.get(&format!("{COMPETITION}/manage/teams/1/active/open/tags")).await.ok();
     assert_eq!(column(&recorded["choices"], "document"), json!(["d5", "d6"]));
 }

@@ -26,6 +26,10 @@ pub struct Breakdown {
     /// `labels`, and `counts[gold][predicted]`.
     #[schema(value_type = Option<Object>)]
     pub confusion: Option<Confusion>,
+    /// For a single entry of active learning: each size and score of the team's curve on the fixed subsets.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<Vec<Vec<f64>>>)]
+    pub fixed_curve: Option<Vec<(u64, Option<f64>)>>,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -46,6 +50,7 @@ impl Breakdown {
             scores: entry.scores.0.clone(),
             labels: Vec::new(),
             confusion: None,
+            fixed_curve: None,
         }
     }
 
@@ -73,7 +78,29 @@ fn by_label(table: &Table) -> Option<Vec<LabelScores>> {
 }
 
 pub async fn of(visit: &Visit, view: &RoundView<'_>, id: EntryId) -> Result<Breakdown> {
-    Ok(open(visit, view, id).await?.0)
+    let (breakdown, _) = open(visit, view, id).await?;
+    Ok(Breakdown { fixed_curve: fixed_curve(visit, view, id).await?, ..breakdown })
+}
+
+/// The curve with which the entry's team stands on the board that its active learning is compared with.
+async fn fixed_curve(
+    visit: &Visit,
+    view: &RoundView<'_>,
+    id: EntryId,
+) -> Result<Option<Vec<(u64, Option<f64>)>>> {
+    let Some(against) = view.round.active.as_ref().and_then(|active| active.against.as_deref()) else {
+        return Ok(None);
+    };
+    let Some(entry) = entries::by_id(&mut visit.app.db.read(), id).await? else { return Ok(None) };
+    let fixed = visit.round(&view.round.phase, against)?.in_track(Some(&entry.track))?;
+    let (Some(clearance), Some(sizes)) = (fixed.board(), fixed.subtask.scorer.sizes()) else {
+        return Ok(None);
+    };
+    let standings = standings::of(visit, &fixed, clearance).await?;
+    let row = standings.ranked.iter().find(|(_, standing)| standing.entry.team_id == entry.team_id);
+    Ok(row.map(|(_, standing)| {
+        sizes.each.iter().map(|(size, measure)| (*size, standing.entry.scores.0.get(measure))).collect()
+    }))
 }
 
 /// An entry on a leaderboard that the visitor may see, one of their own team or, for an organizer, any.
@@ -111,6 +138,7 @@ pub(super) async fn open<'a>(
         scores: scores.ok_or_else(missing)?,
         labels: Vec::new(),
         confusion: None,
+        fixed_curve: None,
     };
     Ok((breakdown.with(details), clearance))
 }

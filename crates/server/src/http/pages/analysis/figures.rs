@@ -122,7 +122,10 @@ fn curves(scorer: &Scorer, rows: &[Breakdown]) -> Option<Figure> {
         name: name_of(row),
         scores: sizes.each.iter().map(|(size, measure)| (*size, row.scores.get(measure))).collect(),
     };
-    Some(Figure::learning_curves(&sizes.measure, &rows.iter().map(curve).collect::<Vec<_>>()))
+    let fixed = rows.iter().filter_map(|row| {
+        Some(LearningCurve { name: format!("{}, fixed subsets", row.team), scores: row.fixed_curve.clone()? })
+    });
+    Some(Figure::learning_curves(&sizes.measure, &rows.iter().map(curve).chain(fixed).collect::<Vec<_>>()))
 }
 
 fn folds(scorer: &Scorer, rows: &[Breakdown]) -> Option<Figure> {
