@@ -40,6 +40,9 @@ pub(super) fn find(bundle: &Bundle, extensions: &[Extension]) -> Findings {
     }
     for (round, pool) in &pools {
         search.pool(round, pool);
+        for (other, other_pool) in pools.iter().filter(|(other, _)| other != round) {
+            search.shared_pool(round, pool, other, other_pool);
+        }
     }
     search.findings.warnings.extend(search.overlap.unopened);
     search.findings
@@ -85,6 +88,20 @@ impl<'a> Search<'a> {
                     format!("the pool holds answers of {}; take those documents out", named(other)),
                 );
             }
+        }
+    }
+
+    /// Labels bought in one round would be free in another. Entries after the campaign rest on trust anyway.
+    fn shared_pool(&mut self, round: &'a Round, pool: &'a Round, other: &'a Round, other_pool: &'a Round) {
+        if round.follows.is_none()
+            && self.is_before_last_deadline(other.window.opens, pool)
+            && self.overlap.in_gold(pool, other_pool)
+        {
+            let message = format!(
+                "{} hands out labels of this pool too; give each round a pool of its own",
+                named(other)
+            );
+            self.error(round, "active", message);
         }
     }
 

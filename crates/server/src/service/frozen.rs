@@ -1,6 +1,7 @@
 //! Official results, which stay as they are once they are released and a later phase follows them.
 
-use tallyard_competition::{Bundle, Feedback};
+use tallyard_competition::rules::overall::Overall;
+use tallyard_competition::{Bundle, Definition, Feedback, Round};
 
 use super::visit::{RoundView, Visit};
 use crate::error::{Error, Result};
@@ -39,6 +40,14 @@ pub(super) fn ensure_kept_by(visit: &Visit, next: &Bundle) -> Result<()> {
             next.scoring_key(round) != view.scoring.key
                 || round.counts != view.round.counts
                 || next.measures(round)[0].name != view.primary().name
+                || ranking_terms(&next.definition, round) != ranking_terms(visit.definition(), view.round)
         })
     }))
+}
+
+/// What ranks depend on outside the round itself: the mandatory rounds, and the rule of the overall board.
+fn ranking_terms<'a>(definition: &'a Definition, round: &Round) -> (Vec<[&'a str; 2]>, Option<&'a Overall>) {
+    let mandatory = definition.prerequisites(round).into_iter().flatten();
+    let mandatory = mandatory.map(|round| [round.phase.as_str(), round.subtask.as_str()]).collect();
+    (mandatory, definition.phase(&round.phase).and_then(|phase| phase.overall.as_ref()))
 }

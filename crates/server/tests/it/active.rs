@@ -14,6 +14,7 @@ use crate::support::corpus::{file, inside, merged};
 use crate::support::{COMPETITION, Client, OPEN, Reply, TestApp};
 
 const RUN: &str = "/api/v1/competitions/terms/phases/open/active/tags";
+const POOL: &str = r#"active = { pool = "pool/labelled", texts = "pool/texts" }"#;
 const DEFINITION: &str = r#"
 slug = "terms"
 title = "Calls for papers"
@@ -126,6 +127,10 @@ async fn requests_at_the_same_moment_stay_within_the_budget() {
     }
     assert_eq!(requests.join_all().await.iter().filter(|status| status.is_success()).count(), 2);
     assert_eq!(team.get(&format!("{RUN}/labels")).await.unzipped().len(), 4);
+
+    let (right, wrong) = (documents(20..23, true), documents(20..23, false));
+    tokio::join!(predict(&team, 4, &right), predict(&team, 4, &wrong));
+    assert_eq!(team.used(OPEN).await, json!([0, 1]));
 }
 
 #[tokio::test]
@@ -157,6 +162,10 @@ async fn a_pool_that_is_public_too_small_or_holds_test_answers_is_refused() {
     for (change, words) in [
         (merged(public), "the labels of the pool are public"),
         (file("competition.toml", &DEFINITION.replace("[2, 4]", "[2, 40]")), "the pool has 7 documents"),
+        (
+            file("competition.toml", &format!("{DEFINITION}[phases.overrides.sentences]\n{POOL}")),
+            "hands out labels of this pool too",
+        ),
         (merged(with_test), "the pool holds answers of round open/tags"),
     ] {
         let problem = organizer

@@ -4,6 +4,7 @@ use std::process::Command;
 
 use axum::http::StatusCode;
 use serde_json::{Value, json};
+use tallyard_scorer::Files;
 
 use crate::support::client::column;
 use crate::support::corpus::{self, DEFINITION, OPEN_GOLD, competition_with_gold, file, merged};
@@ -62,6 +63,12 @@ async fn official_results_stay_as_they_are_while_later_entries_get_a_board_besid
         .upload_with(BLIND, "", &corpus::all(5), &[("baseline", "Late")])
         .await
         .refused(409, "results_frozen");
+    for (setting, changed) in
+        [("id = \"tags\"", "mandatory = true"), ("id = \"blind\"", "overall = \"mean\"")]
+    {
+        let folder = corpus::competition(&definition().replace(setting, &format!("{setting}\n{changed}")));
+        organizer.put_zip(COMPETITION, &folder).await.refused(409, "results_frozen");
+    }
     let merge = json!({"into": "latecomer", "reason": "one group"});
     organizer
         .post(&format!("{COMPETITION}/manage/teams/1/merge"), merge)
@@ -86,11 +93,7 @@ async fn the_archive_alone_reproduces_every_number() {
     test.score().await;
 
     let archive = organizer.get(SITE).await.unzipped();
-    let folder = tempfile::TempDir::new().unwrap();
     for (name, content) in archive.iter() {
-        let path = folder.path().join(name);
-        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-        std::fs::write(path, content).unwrap();
         assert!(!name.contains("notes") && !String::from_utf8_lossy(content).contains("system.py"), "{name}");
     }
     let text = |name: &str| String::from_utf8(archive.get(name).unwrap().to_vec()).unwrap();
@@ -98,10 +101,29 @@ async fn the_archive_alone_reproduces_every_number() {
         text("index.html").contains("b&#62;red") && text("results/blind/tags.csv").starts_with("rank,team,")
     );
 
-    let expected = text("results/expected.jsonl");
-    assert_eq!(expected.lines().count(), 7);
-    for line in expected.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()) {
-        let (round, prediction) = (line["round"].as_str().unwrap(), line["prediction"].as_str().unwrap());
+    let rows = reproduced(&archive);
+    assert_eq!(rows.len(), 7);
+    for row in rows {
+        let (phase, subtask) = row["round"].as_str().unwrap().split_once('/').unwrap();
+        assert_eq!(
+            test.visitor.rows(&format!("{COMPETITION}/phases/{phase}"), subtask).await[0]["scores"],
+            row["scores"]
+        );
+    }
+}
+
+/// Unpacks an archive, and asserts that `tallyard score` gives each of its rows' scores. Returns those rows.
+pub fn reproduced(archive: &Files) -> Vec<Value> {
+    let folder = tempfile::TempDir::new().unwrap();
+    for (name, content) in archive.iter() {
+        let path = folder.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, content).unwrap();
+    }
+    let expected = std::fs::read_to_string(folder.path().join("results/expected.jsonl")).unwrap();
+    let rows: Vec<Value> = expected.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    for row in &rows {
+        let (round, prediction) = (row["round"].as_str().unwrap(), row["prediction"].as_str().unwrap());
         let arguments = ["score", "--json", "--round", round, "bundle", prediction];
         let output = Command::new(env!("CARGO_BIN_EXE_tallyard"))
             .args(arguments)
@@ -109,12 +131,11 @@ async fn the_archive_alone_reproduces_every_number() {
             .output()
             .unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        let (phase, subtask) = round.split_once('/').unwrap();
-        let served =
-            test.visitor.rows(&format!("{COMPETITION}/phases/{phase}"), subtask).await[0]["scores"].take();
         assert_eq!(
-            [&serde_json::from_slice::<Value>(&output.stdout).unwrap()["scores"], &served],
-            [&line["scores"]; 2]
+            serde_json::from_slice::<Value>(&output.stdout).unwrap()["scores"],
+            row["scores"],
+            "{round}"
         );
     }
+    rows
 }

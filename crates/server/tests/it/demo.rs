@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use reqwest::multipart::{Form, Part};
-use serde_json::Value;
-use tallyard_competition::archive::{Limits, read_path};
+use serde_json::{Value, json};
+use tallyard_competition::archive::{Limits, read_path, read_zip};
 use tallyard_competition::{Bundle, Definition, check};
 
 use crate::support::process::{Installation, RunningServer};
@@ -28,6 +28,25 @@ async fn rows(demo: &RunningServer, phase: &str, subtask: &str) -> Vec<Value> {
 
 fn next_line(demo: &mut RunningServer) -> String {
     demo.output.next().unwrap().unwrap()
+}
+
+/// A token, from a line in which the demo prints a name and a password.
+async fn log_in(demo: &RunningServer, line: &str) -> String {
+    let words: Vec<&str> = line.split(' ').collect();
+    let request = client().post(format!("{}/api/v1/tokens", demo.address));
+    token_of(request.json(&json!({"name": words[3], "password": words[7]}))).await
+}
+
+async fn token_of(request: reqwest::RequestBuilder) -> String {
+    let answer: Value = request.send().await.unwrap().error_for_status().unwrap().json().await.unwrap();
+    answer["token"].as_str().unwrap().to_owned()
+}
+
+async fn send(request: reqwest::RequestBuilder, token: &str) -> bytes::Bytes {
+    let answer = request.bearer_auth(token).send().await.unwrap();
+    let (status, body) = (answer.status(), answer.bytes().await.unwrap());
+    assert!(status.is_success(), "{}", String::from_utf8_lossy(&body));
+    body
 }
 
 #[test]
@@ -129,17 +148,14 @@ async fn the_printed_login_and_zip_work_and_outlast_a_restart() {
     let installation = Installation::new().await;
     let mut first = installation.start(&["demo", "--data", "demo"]);
     let logins = [next_line(&mut first), next_line(&mut first)];
-    let words: Vec<&str> = logins[1].split(' ').collect();
-    let login = serde_json::json!({"name": words[3], "password": words[7]});
-    let answer = client().post(format!("{}/api/v1/tokens", first.address)).json(&login).send().await.unwrap();
-    let token: Value = answer.error_for_status().unwrap().json().await.unwrap();
+    let token = log_in(&first, &logins[1]).await;
 
     let mut offers = std::iter::repeat_with(|| next_line(&mut first));
     let offer = offers.find(|line| line.ends_with("/c/definitions")).unwrap();
     let zip = installation.folder().join(offer.split(' ').nth(2).unwrap());
     let form = Form::new().part("file", Part::bytes(std::fs::read(zip).unwrap()).file_name("sample.zip"));
     let upload = client().post(format!("{}{PHASES}/development/submissions?wait=true", first.address));
-    let answer = upload.bearer_auth(token["token"].as_str().unwrap()).multipart(form).send().await.unwrap();
+    let answer = upload.bearer_auth(token).multipart(form).send().await.unwrap();
     let submission: Value = answer.error_for_status().unwrap().json().await.unwrap();
     assert_eq!(submission["entries"][1]["status"], "scored");
     let board = rows(&first, "development", "tags?wait=true").await;
@@ -178,4 +194,52 @@ async fn the_mining_example_is_mostly_judged_and_cross_validated() {
     assert!((0.6..1.0).contains(&score("mining", patterns, "judged").await));
     assert!(score("mining", patterns, "f1").await > score("mining", lots, "f1").await);
     assert!(score("filtering", patterns, "macro_f1@spread").await > 0.0);
+}
+
+#[tokio::test]
+async fn a_newcomer_enters_every_open_round_and_the_finished_campaign_is_archived() {
+    let installation = Installation::new().await;
+    let mut demo = installation.start(&["demo", "--data", "demo"]);
+    let organizer_line = next_line(&mut demo);
+    let account = json!({"name": "newcomer", "password": "a long password"});
+    let token = token_of(client().post(format!("{}/api/v1/users", demo.address)).json(&account)).await;
+    let listed = get(&demo, "/api/v1/competitions").await;
+    assert_eq!(listed["competitions"].as_array().unwrap().len(), 5);
+    for slug in listed["competitions"].as_array().unwrap().iter().map(|it| it["slug"].as_str().unwrap()) {
+        let competition = format!("{}/api/v1/competitions/{slug}", demo.address);
+        send(
+            client().post(format!("{competition}/teams")).json(&json!({"name": "New", "accept_terms": true})),
+            &token,
+        )
+        .await;
+        let details = get(&demo, &format!("/api/v1/competitions/{slug}")).await;
+        let mut entered = 0;
+        for phase in details["phases"].as_array().unwrap() {
+            let address = format!("{competition}/phases/{}", phase["id"].as_str().unwrap());
+            let open = phase["rounds"].as_array().unwrap().iter().filter(|round| round["stage"] == "open");
+            // Active learning has no plain upload, and the example teams have played it.
+            for subtask in open.map(|round| round["subtask"].as_str().unwrap()).filter(|id| *id != "active") {
+                let sample = send(client().get(format!("{address}/data/{subtask}/sample")), &token).await;
+                let form = Form::new()
+                    .text("subtask", subtask.to_owned())
+                    .text("track", details["tracks"][0]["id"].as_str().unwrap_or_default().to_owned())
+                    .part("file", Part::bytes(sample.to_vec()).file_name("sample.zip"));
+                let answer =
+                    send(client().post(format!("{address}/submissions?wait=true")).multipart(form), &token)
+                        .await;
+                assert_eq!(
+                    serde_json::from_slice::<Value>(&answer).unwrap()["entries"][0]["status"],
+                    "scored"
+                );
+                entered += 1;
+            }
+        }
+        assert!(entered > 0, "{slug}");
+    }
+
+    let site =
+        client().get(format!("{}/api/v1/competitions/pascal-cfp/manage/exports/site.zip", demo.address));
+    let archive =
+        read_zip(send(site, &log_in(&demo, &organizer_line).await).await, &Limits::competition()).unwrap();
+    assert!(crate::afterlife::reproduced(&archive).len() > 20);
 }

@@ -11,7 +11,7 @@ use super::format;
 use super::frame::Frame;
 use crate::error::Result;
 use crate::http::routes::Routes;
-use crate::service::paper::scale::{Scale, Whisker};
+use crate::service::paper::axis::{Axis, Whisker};
 use crate::service::significance::comparison::{self, Choice, Comparison, PairQuery, Side};
 use crate::service::visit::{GoldPart, RoundView, Visit};
 
@@ -91,7 +91,7 @@ impl Shown {
             false => format!("{} and {} cannot be told apart", name(a), name(b)),
         };
 
-        let scale = Scale::over([a.interval, b.interval].into_iter(), 100.0);
+        let scale = Axis::over([a.interval, b.interval].into_iter(), 100.0);
         let row = |side: &Side| {
             let score = side.scores.get(&result.measure)?;
             Some((described(&name(side), score, side.interval), scale.whisker(score, side.interval)))
@@ -103,7 +103,7 @@ impl Shown {
             rows: [a, b].into_iter().filter_map(row).collect(),
         }];
         if let Some(interval) = result.interval {
-            let scale = Scale::over([interval, Interval { low: 0.0, high: 0.0 }].into_iter(), 100.0);
+            let scale = Axis::over([interval, Interval { low: 0.0, high: 0.0 }].into_iter(), 100.0);
             let label = described("A minus B", result.difference, interval);
             plots.push(Plot {
                 title: "The difference, with its 95% interval".to_owned(),

@@ -7,7 +7,7 @@ use axum::extract::{Path, Query};
 use axum::response::Response;
 use axum::routing::get;
 use tallyard_competition::{Audience, Counts, Phase};
-use tallyard_scorer::Measure;
+use tallyard_scorer::{Measure, Scorer};
 
 use super::beside::Beside;
 use super::board_links::BoardAddress;
@@ -19,7 +19,7 @@ use super::rules;
 use crate::error::{Error, Result};
 use crate::http::routes::Routes;
 use crate::service::leaderboards::{self, BoardQuery, BoardRow, DEFAULT_ROWS, Leaderboard, MOST_ROWS};
-use crate::service::paper::scale::{Scale, Whisker};
+use crate::service::paper::axis::{Axis, Whisker};
 use crate::service::visit::{GoldPart, RoundView, Visit};
 
 pub fn routes() -> Routes {
@@ -51,7 +51,7 @@ struct Shown {
     own: Option<(u32, String)>,
     pager: Pager,
     /// For the intervals of this page's rows.
-    scale: Scale,
+    scale: Axis,
 }
 
 struct Column {
@@ -88,17 +88,21 @@ async fn show(frame: Frame, visit: &Visit, view: RoundView<'_>, query: &BoardQue
     let (frame, shown) = match leaderboards::page(visit, &phase.id, &view.subtask.id, query).await {
         Ok(board) => {
             let own = own_row(visit, &view, &here.path()).await?;
+            let of_groups = measures_of_groups(&view.subtask.scorer);
             let columns = view.measures().iter().map(|measure| column(&frame, &view, query, measure));
             let columns = columns
                 .enumerate()
                 .filter(|(index, column)| {
-                    *index < MAIN_MEASURES || column.order.is_some() || shows_all(&frame)
+                    *index < MAIN_MEASURES
+                        || column.order.is_some()
+                        || of_groups.contains(&&column.name)
+                        || shows_all(&frame)
                 })
                 .map(|(_, column)| column)
                 .collect();
             let limit = query.limit.unwrap_or(DEFAULT_ROWS).clamp(1, MOST_ROWS);
             let pager = Pager::by_offset(&frame, query.offset.unwrap_or(0), limit, board.total);
-            let scale = Scale::over(board.rows.iter().filter_map(|row| row.interval), 100.0);
+            let scale = Axis::over(board.rows.iter().filter_map(|row| row.interval), 100.0);
             (frame, Some(Shown { board, columns, own, pager, scale }))
         }
         Err(error) => (frame.refused("board", Vec::new(), error)?, None),
@@ -116,6 +120,17 @@ async fn show(frame: Frame, visit: &Visit, view: RoundView<'_>, query: &BoardQue
         beside,
         shown,
     })
+}
+
+/// Folds and corpora are the point of a task that has them, so they are shown unasked.
+fn measures_of_groups(scorer: &Scorer) -> Vec<&String> {
+    const MOST_GROUPS: usize = 10;
+    let folds = scorer.folds().into_iter().flat_map(|folds| {
+        folds.each.iter().take(MOST_GROUPS).map(|(_, name)| name).chain([&folds.mean, &folds.spread])
+    });
+    folds
+        .chain(scorer.corpora().iter().take(MOST_GROUPS).filter_map(|corpus| corpus.measures.first()))
+        .collect()
 }
 
 async fn own_row(visit: &Visit, view: &RoundView<'_>, board: &str) -> Result<Option<(u32, String)>> {

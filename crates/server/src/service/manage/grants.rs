@@ -10,6 +10,7 @@ use super::teams::is_listed;
 use super::{lock_team, required_reason};
 use crate::clock::Time;
 use crate::error::{Error, Kind, Refusal, Result};
+use crate::service::frozen;
 use crate::service::visit::{Organizer, RoundView, Visit};
 use crate::service::{publishing, release};
 use crate::store::db::Tx;
@@ -88,6 +89,7 @@ pub async fn grant_deadline(organizer: Organizer<'_>, team: TeamId, grant: &Dead
         ));
     }
     ensure_nothing_is_out(visit, &views, &records)?;
+    frozen::ensure_none_among(visit, &views.iter().map(|view| view.record.id).collect::<Vec<_>>())?;
     ensure_no_release_exposes(visit, &views, &records).await?;
     ensure_no_leak(visit, &views, closes).await?;
 

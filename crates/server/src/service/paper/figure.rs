@@ -4,7 +4,7 @@ use anyhow::Context;
 use askama::Template;
 use tallyard_scorer::significance::Interval;
 
-use super::scale::{Scale, Whisker};
+use super::axis::{Axis, Whisker};
 use super::{caption, one_line, team_label, tested_measure};
 use crate::error::Result;
 use crate::service::leaderboards::Leaderboard;
@@ -45,7 +45,7 @@ pub fn scores(visit: &Visit, view: &RoundView<'_>, board: &Leaderboard) -> Resul
         let score = row.scores.get(measure)?;
         Some((row, score, row.interval.unwrap_or(Interval { low: score, high: score })))
     });
-    let scale = Scale::over(scored.clone().map(|(.., interval)| interval), PLOT_WIDTH);
+    let scale = Axis::over(scored.clone().map(|(.., interval)| interval), PLOT_WIDTH);
     let rows: Vec<Row> = (scored.enumerate())
         .map(|(position, (row, score, interval))| Row {
             middle: 36 + position * ROW_HEIGHT,

@@ -1,8 +1,8 @@
 //! Tables and figures for a task's paper. Each is made from a board as its visitor may see it.
 
+pub mod axis;
 pub mod figure;
 pub mod participation;
-pub mod scale;
 mod table;
 
 pub use self::table::Notation;

@@ -3,7 +3,7 @@
 use tallyard_competition::rules::quota::{Allowance, Period};
 
 use super::inspection::Inspection;
-use crate::error::{Fault, Kind, Refusal, Result};
+use crate::error::{Error, Fault, Kind, Refusal, Result};
 use crate::service::visit::{RoundView, Visit};
 use crate::service::{frozen, quota};
 use crate::store::db::Conn;
@@ -89,7 +89,10 @@ pub async fn reach(
             Some(Ok(_)) => {}
         }
         let Some(team) = team else { continue };
-        let (allowance, _) = quota::standing(conn, visit, &view, team).await?;
+        let (allowance, charges) = quota::standing(conn, visit, &view, team).await?;
+        if view.round.active.is_some() && charges.iter().any(|charge| !charge.inherited) {
+            return Err(Error::invalid("out_of_turn", "Your team has sent its predictions for every size."));
+        }
         if allowance.is_spent() {
             verdict.faults.push((Cause::Quota, Fault::new(subtask, spent(visit, &allowance))));
             verdict.retry_after =

@@ -95,7 +95,10 @@ fn ensure_nothing_is_secret(visit: &Visit) -> Result<()> {
         let last_deadline = view.round.window.closes.max(view.record.last_extension.map(Into::into));
         let reason = if !view.disclosure.gold {
             "its gold is not published; set publish_gold"
-        } else if view.round.active.is_some() && last_deadline.is_none_or(|deadline| now < deadline) {
+        } else if view.round.active.is_some()
+            && view.round.follows.is_none()
+            && last_deadline.is_none_or(|deadline| now < deadline)
+        {
             "its pool is in use until the round closes"
         } else if !view.disclosure.is_released && view.round.feedback != Feedback::Full {
             "its final scores are not released"
