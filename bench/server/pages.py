@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 
 from harness import Client, fresh_server, seconds
-from history import SLUG, fill
+from history import PHASE, SLUG, fill
 
 REPEATS = 9
 TARGET_MS = 50
@@ -62,6 +62,8 @@ def main() -> None:
     arguments = parser.parse_args()
     with fresh_server(arguments.binary, arguments.postgres) as server:
         clients = fill(server, arguments.teams, arguments.uploads_each)
+        board = partial(clients[0].send, "GET", f"{PHASE}/leaderboards/sentences?wait=true")
+        print(f"intervals and groups of a whole board: {seconds(board):.1f} s")
         whole_board = f"/c/{SLUG}/leaderboards/open/tags?limit=1000"
         start = ["/", whole_board, *api_calls(clients[0])]
         timed = [
