@@ -23,7 +23,9 @@ impl Bundle {
             let report = self.subtask(round).scorer.report(statistics, weights);
             let scores =
                 self.measures(round).iter().map(|measure| (&measure.name, report.scores.get(&measure.name)));
-            Report { scores: scores.collect(), ..report }
+            // A team names its own sources, so a row for each would give single judgements away.
+            let tables = if self.gold(round).judgements().is_some() { Vec::new() } else { report.tables };
+            Report { scores: scores.collect(), tables, ..report }
         };
         let split = self.split(round);
         (report(split.map(|split| &*split.private)), split.map(|split| report(Some(&split.public))))

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::io::{self, Cursor, Read};
 
 use bytes::Bytes;
+use rayon::prelude::*;
 use tallyard_scorer::Files;
 use zip::result::ZipError;
 use zip::{CompressionMethod, ZipArchive};
@@ -39,13 +40,13 @@ pub fn read_zip(bytes: Bytes, limits: &Limits) -> Result<Files, ArchiveError> {
     if archive.has_overlapping_entries().map_err(|_| ArchiveError::Truncated)? {
         return Err(ArchiveError::Overlapping);
     }
-    wanted
-        .into_iter()
-        .map(|(name, position)| match inflate(&mut archive, position) {
-            Ok(contents) => Ok((name, contents)),
-            Err(_) => Err(ArchiveError::Damaged { name }),
-        })
-        .collect()
+    let unpack = |archive: &mut Archive, (name, position): (String, usize)| match inflate(archive, position) {
+        Ok(contents) => Ok((name, contents)),
+        Err(_) => Err(ArchiveError::Damaged { name }),
+    };
+    // Gathered in order first, so that the same damaged file is always the one that is named.
+    let unpacked: Vec<_> = wanted.into_par_iter().map_init(|| archive.clone(), unpack).collect();
+    unpacked.into_iter().collect()
 }
 
 /// The normalized name and the position of each file worth reading.

@@ -114,3 +114,18 @@ proptest! {
         prop_assert_eq!(report(&scorer, &gold, &prediction).scores.get("precision"), Some(1.0));
     }
 }
+
+#[test]
+fn a_final_sigma_in_capitals_is_the_same_letter() {
+    assert_score(&scored("text,label\nΟ λόγος,yes\n", "text\nΟ ΛΌΓΟΣ\n"), "judged", 1.0);
+}
+
+#[test]
+fn training_sentences_among_the_judged_are_no_leak_but_a_copy_is() {
+    let rows = |count: usize| {
+        let rows: String = (0..count).map(|number| format!("Sentence {number},{}\n", number % 2)).collect();
+        table(&format!("text,label\n{rows}"))
+    };
+    let gold = scorer(PRESET).load_gold(&rows(130)).unwrap();
+    assert_eq!([gold.revealed_by(&rows(60)).len(), gold.revealed_by(&rows(130)).len()], [0, 1]);
+}

@@ -65,6 +65,14 @@ pub async fn is_judge(conn: &mut Conn, competition: CompetitionId, user: UserId)
         .await
 }
 
+pub async fn has_taken_part(conn: &mut Conn, competition: CompetitionId, user: UserId) -> Result<bool> {
+    query("SELECT 1 FROM members WHERE competition_id = $1 AND user_id = $2 LIMIT 1")
+        .bind(competition)
+        .bind(user)
+        .any(conn)
+        .await
+}
+
 pub async fn has_judged(conn: &mut Conn, competition: CompetitionId, user: UserId) -> Result<bool> {
     query(
         "SELECT 1 FROM judgements JOIN candidates USING (code) JOIN rounds ON rounds.id = round_id

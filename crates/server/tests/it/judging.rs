@@ -301,3 +301,30 @@ async fn the_pages_work_without_a_script() {
     campaign.with_worker("/c/terms/manage/judging/open/sentences/publish").await.redirect();
     assert_eq!(campaign.progress().await, [0, 0, 0, 3]);
 }
+
+#[tokio::test]
+async fn a_former_member_cannot_judge() {
+    let Campaign { organizer, red, test: _test, .. } = Campaign::new().await;
+    red.delete(&format!("{COMPETITION}/team")).await.done();
+    organizer.post(JUDGES, json!({"name": "red"})).await.refused(409, "takes_part");
+}
+
+#[tokio::test]
+async fn a_source_for_each_sentence_tells_a_team_no_single_judgement() {
+    let mut answers = Vec::new();
+    for (drone, rain) in [("yes", "no"), ("no", "yes")] {
+        let test = TestApp::new().await;
+        let gold =
+            corpus::file("gold/open/found.csv", &format!("text,label\n{DRONE},{drone}\n{RAIN},{rain}\n"));
+        test.host(&corpus::merged([folder(""), gold])).await;
+        let team = test.team("red").await;
+        let submission = team
+            .submit(OPEN, &corpus::file("found.csv", &format!("text,source\n{DRONE},a\n{RAIN},b\n")))
+            .await;
+        test.score().await;
+        let reports = team.get(&format!("{submission}/reports")).await.ok();
+        assert_eq!(reports["reports"][0]["report"]["scores"]["precision"], 0.5);
+        answers.push((reports, team.get(&format!("{OPEN}/analysis/sentences")).await.ok()));
+    }
+    assert_eq!(answers[0], answers[1]);
+}

@@ -81,13 +81,16 @@ impl Judgements {
         files
     }
 
-    /// Whether a table has these judgements in any column.
+    /// Whether a table has nearly all of these judgements in any column. A few prove nothing, since a team may
+    /// propose sentences from labelled training data.
     pub(super) fn are_in(&self, name: &str, bytes: &[u8]) -> bool {
         let accepted = self.by_key.values().filter(|judged| judged.is_accepted).count();
         let most_are_accepted = 2 * accepted > self.by_key.len();
         let mut columns: Vec<Agreement> = Vec::new();
+        let mut matched = 0;
         read_rows(name, bytes, &[TEXT], &mut Problems::default(), |row| {
             let Some(judged) = self.by_key.get(&Candidate::read(row.get(0))?.key) else { return Ok(()) };
+            matched += 1;
             for (column, cell) in row.cells().enumerate() {
                 columns.resize(columns.len().max(column + 1), Agreement::default());
                 if let Ok(says) = read_label(cell) {
@@ -96,6 +99,7 @@ impl Judgements {
             }
             Ok(())
         });
-        columns.iter().any(|column| column.reveals(self.by_key.len()))
+        10 * matched >= 9 * self.by_key.len()
+            && columns.iter().any(|column| column.reveals(self.by_key.len()))
     }
 }

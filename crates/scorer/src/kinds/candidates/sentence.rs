@@ -48,6 +48,7 @@ fn key(text: &str) -> String {
         key.push(match character {
             '"' | '\u{2018}'..='\u{201f}' | '«' | '»' => '\'',
             '\u{2010}'..='\u{2015}' => '-',
+            'ς' => 'σ',
             other => other,
         });
     }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use foldhash::HashSet;
+use rayon::prelude::*;
 
 use super::{Groups, Part};
 use crate::files::stem;
@@ -70,14 +71,17 @@ impl GroupedGold {
             let message = format!("the size {size} is missing; expected its files, such as {size}/{example}");
             findings.errors.push(Problem::new(message));
         }
-        let read = |(size, folder): (&String, &Files)| {
+        let present: Vec<_> = sizes().filter(|(_, folder)| !folder.is_empty()).collect();
+        let read = present.into_par_iter().map(|(size, folder)| {
             let mut own = Findings::default();
-            let run = self.read_run(folder, &mut own);
+            (size, self.read_run(folder, &mut own), own)
+        });
+        let report = |(size, run, own): (&String, _, Findings)| {
             findings.errors.extend(own.errors.within(size));
             findings.warnings.extend(own.warnings.within(size));
             run
         };
-        sizes().filter(|(_, folder)| !folder.is_empty()).map(read).collect()
+        read.collect::<Vec<_>>().into_iter().map(report).collect()
     }
 
     /// `runs` has one for each size, or just one. Everything but the curve is of the last.
@@ -197,7 +201,7 @@ struct Runs {
 
 impl AnyPrediction for Runs {
     fn score(&self) -> Statistics {
-        let runs: Vec<Statistics> = self.runs.iter().map(|run| run.score()).collect();
+        let runs: Vec<Statistics> = self.runs.par_iter().map(|run| run.score()).collect();
         self.gold.statistics(&runs.iter().collect::<Vec<_>>())
     }
 

@@ -9,7 +9,6 @@ use crate::service::visit::{Organizer, Visit};
 use crate::store::db::Tx;
 use crate::store::ids::UserId;
 use crate::store::judging::{self, ListedJudge};
-use crate::store::teams;
 
 #[derive(Debug, Default, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -29,8 +28,8 @@ pub async fn add(organizer: Organizer<'_>, form: &NewJudge) -> Result<()> {
     let mut tx = visit.app.db.begin().await?;
     let user = named_account(&mut tx, &form.name).await?;
     judging::lock_person(&mut tx, user.id).await?;
-    if let Some(team) = teams::of_user(&mut tx, visit.competition.id, user.id).await? {
-        let detail = format!("{} is in the team \"{}\", and so cannot judge.", user.name, team.name);
+    if judging::has_taken_part(&mut tx, visit.competition.id, user.id).await? {
+        let detail = format!("{} is or has been in a team here, and so cannot judge.", user.name);
         return Err(Error::conflict("takes_part", detail));
     }
     if !judging::add_judge(&mut tx, visit.competition.id, user.id).await? {
