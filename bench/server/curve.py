@@ -64,8 +64,7 @@ def main() -> None:
         teams = [server.team("curve", f"team {number}") for number in range(UPLOADS)]
         times = [seconds(partial(upload_and_score, team, content)) for team in teams]
     unpacked = sum(map(len, curve.values()))
-    print(f"{len(curve)} files, {unpacked / 1e6:.0f} MB, zipped {len(content) / 1e6:.0f} MB"
-    )
+    print(f"{len(curve)} files, {unpacked / 1e6:.0f} MB, zipped {len(content) / 1e6:.0f} MB")
     print(f"request to scores: median {statistics.median(times) * 1000:.0f} ms of {UPLOADS}")
 
 
