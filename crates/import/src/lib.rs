@@ -1,0 +1,1 @@
+//! Turns CodaLab and Codabench bundles into competition folders.

@@ -1,0 +1,1 @@
+//! Runs an organizer's program without network, secrets or unbounded resources.
