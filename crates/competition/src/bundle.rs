@@ -52,9 +52,10 @@ impl Bundle {
         let files = competition_folder(&files)?;
         let source =
             text_of(DEFINITION_FILE, files.get(DEFINITION_FILE).map_or(&[][..], |bytes| bytes))?.to_owned();
-        let definition = Definition::parse(&source)?;
+        let mut definition = Definition::parse(&source)?;
+        let problems = crate::programs::attach(&mut definition, &files);
 
-        let mut loader = Loader { definition: &definition, files: &files, problems: Problems::default() };
+        let mut loader = Loader { definition: &definition, files: &files, problems };
         let pages = loader.pages();
         let terms = definition.terms.as_ref().and_then(|path| loader.page(path));
         loader.find_downloads();
@@ -79,8 +80,10 @@ impl Bundle {
         places.extend(
             definition.pages.iter().chain(&definition.terms).chain(&definition.public).map(String::as_str),
         );
+        places.extend(definition.subtasks.iter().filter_map(|subtask| subtask.program.as_deref()));
         for round in definition.rounds() {
             places.push(&round.gold);
+            places.extend(round.solution.as_deref());
             places.extend(round.inputs.as_deref());
             places
                 .extend(round.active.iter().flat_map(|active| [active.pool.as_str(), active.texts.as_str()]));
@@ -211,6 +214,24 @@ pub(crate) fn path_at(files: &Files, place: &str, name: &str) -> String {
     if files.get(place).is_some() { place.to_owned() } else { format!("{place}/{name}") }
 }
 
+/// Why there is nothing at `place`, if that is so.
+pub(crate) fn absence(files: &Files, place: &str) -> Option<String> {
+    if files.names().any(|name| paths::relative_to(name, place).is_some()) {
+        return None;
+    }
+    let depth = place.matches('/').count();
+    let mut alike: Vec<&str> = files
+        .names()
+        .map(|name| name.match_indices('/').nth(depth).map_or(name, |(slash, _)| &name[..slash]))
+        .collect();
+    alike.dedup();
+    let advice = match tallyard_scorer::nearest(place, alike.iter().copied()) {
+        Some(near) => format!("did you mean {}?", quoted(near)),
+        None => format!("the folder has {}", some_of(alike)),
+    };
+    Some(format!("there is no file at {}; {advice}", quoted(place)))
+}
+
 struct Loader<'a> {
     definition: &'a Definition,
     files: &'a Files,
@@ -223,25 +244,6 @@ impl Loader<'_> {
         if !self.problems.iter().any(|known| *known == problem) {
             self.problems.push(problem);
         }
-    }
-
-    /// Why there is nothing at `place`, if that is so.
-    fn absence(&self, place: &str) -> Option<String> {
-        if self.files.names().any(|name| paths::relative_to(name, place).is_some()) {
-            return None;
-        }
-        let depth = place.matches('/').count();
-        let mut alike: Vec<&str> = self
-            .files
-            .names()
-            .map(|name| name.match_indices('/').nth(depth).map_or(name, |(slash, _)| &name[..slash]))
-            .collect();
-        alike.dedup();
-        let advice = match tallyard_scorer::nearest(place, alike.iter().copied()) {
-            Some(near) => format!("did you mean {}?", quoted(near)),
-            None => format!("the folder has {}", some_of(alike)),
-        };
-        Some(format!("there is no file at {}; {advice}", quoted(place)))
     }
 
     fn pages(&mut self) -> Vec<Page> {
@@ -269,7 +271,9 @@ impl Loader<'_> {
             )),
             None => {
                 let is_folder = || format!("{} is a folder; name each Markdown file", quoted(path));
-                Err(self.definition.problem_at_path(path, self.absence(path).unwrap_or_else(is_folder)))
+                Err(self
+                    .definition
+                    .problem_at_path(path, absence(self.files, path).unwrap_or_else(is_folder)))
             }
         };
         let (title, html) = markdown::render_titled(text.map_err(|problem| self.report(problem)).ok()?);
@@ -288,12 +292,12 @@ impl Loader<'_> {
     fn find_downloads(&mut self) {
         let definition = self.definition;
         if let Some(place) = &definition.public
-            && let Some(message) = self.absence(place)
+            && let Some(message) = absence(self.files, place)
         {
             self.report(definition.problem_at_path(place, message));
         }
         for round in definition.rounds() {
-            if let Some(message) = round.inputs.as_ref().and_then(|place| self.absence(place)) {
+            if let Some(message) = round.inputs.as_ref().and_then(|place| absence(self.files, place)) {
                 self.report(definition.problem_at_setting(round, "inputs", message));
             }
         }
@@ -323,9 +327,19 @@ impl Loader<'_> {
     }
 
     fn split(&mut self, round: &Round, loaded: &LoadedGold) -> Option<LoadedSplit> {
-        let mut measures = self.definition.subtask(&round.subtask)?.scorer.measures().to_vec();
+        let scorer = &self.definition.subtask(&round.subtask)?.scorer;
+        let mut measures = scorer.measures().to_vec();
         measures.retain(|measure| !measure.whole_set_only);
-        let problems = match Split::of(round.public_part.as_ref()?, &loaded.gold, self.files) {
+        let part = round.public_part.as_ref()?;
+        let split = match scorer.can_resample() {
+            true => Split::of(part, &loaded.gold, self.files),
+            false => Err(Problem::new(
+                "a program scores the whole gold, so it has no public part; have it score each unit, and set \
+                 `units` in its scorer",
+            )
+            .into()),
+        };
+        let problems = match split {
             _ if loaded.gold.judgements().is_some() => {
                 Problem::new("judged candidates cannot be split, since an unjudged one is in neither part")
                     .into()
@@ -356,8 +370,8 @@ impl Loader<'_> {
     fn gold(&mut self, round: &Round, subtask: &Subtask) -> Option<LoadedGold> {
         let files = paths::files_at(self.files, &round.gold)
             .filter(|name| subtask.files.matches(name) || subtask.scorer.needs_beside_gold(name));
-        if files.is_empty() {
-            let message = self.absence(&round.gold).unwrap_or_else(|| {
+        if files.is_empty() && round.has_gold() {
+            let message = absence(self.files, &round.gold).unwrap_or_else(|| {
                 format!(
                     "subtask {} takes the files {}, but {} has {}; change its `files`, or the phase's `subtasks`",
                     quoted(&subtask.id),
@@ -379,7 +393,8 @@ impl Loader<'_> {
                 })
             }
             Err(problems) => {
-                self.problems.extend(located(self.files, &round.gold, &problems));
+                let place = if round.has_gold() { &round.gold } else { DEFINITION_FILE };
+                self.problems.extend(located(self.files, place, &problems));
                 None
             }
         }

@@ -15,6 +15,7 @@ pub mod layout;
 pub mod markdown;
 mod paths;
 pub mod pool;
+mod programs;
 pub mod rules;
 mod scoring;
 mod split;
@@ -23,7 +24,7 @@ mod time;
 mod wording;
 
 pub use bundle::{Bundle, Page};
-pub use check::{Extension, Findings, check, exposed_by_release};
+pub use check::{Extension, Findings, SelfTests, check, exposed_by_release, score_solutions};
 pub use definition::{
     ActiveLearning, Audience, Counts, DEFINITION_FILE, Definition, Feedback, FilePattern, Listing, Phase,
     PublicPart, PublishGold, Question, Quota, Registration, Round, Subtask, Track,

@@ -56,10 +56,7 @@ pub(crate) fn folders_above(path: &str) -> impl Iterator<Item = &str> {
 
 /// The files without the folders that wrap them all.
 pub(crate) fn unwrapped(files: &Files) -> Files {
-    let first = files.names().next().unwrap_or_default();
-    let wraps_all = |folder: &&str| files.names().all(|name| name.starts_with(folder));
-    let wrapper = folders_above(first).take_while(wraps_all).last().unwrap_or("");
-    files_at(files, wrapper.trim_end_matches('/'))
+    files.inside(files.wrappers().last().unwrap_or_default())
 }
 
 /// Whether a file is, by its name, written for people.

@@ -1,6 +1,6 @@
 //! From an upload to a round's scores. The server and `tallyard score --round` both go this way.
 
-use tallyard_scorer::{Files, Report, Statistics};
+use tallyard_scorer::{Files, Prediction, Problems, Report, Statistics};
 
 use crate::layout::{self, Routing, Target};
 use crate::{Bundle, Round};
@@ -15,6 +15,22 @@ impl Bundle {
             .map(|round| Target { subtask: self.subtask(round), gold: self.gold(round) })
             .collect();
         layout::route(files, &targets, only)
+    }
+
+    /// The files of an upload that is meant for this round alone, and their validation.
+    pub fn admit(&self, round: &Round, upload: &Files) -> Result<(Files, Prediction), Problems> {
+        let mut routing = self.route(&round.phase, upload, Some(&round.subtask));
+        match routing.parts.pop() {
+            Some((_, files)) if routing.problems.is_empty() => {
+                self.gold(round).validate(&files).map(|prediction| (files, prediction))
+            }
+            _ => Err(routing.problems),
+        }
+    }
+
+    /// What a round's program finds as its reference data.
+    pub fn reference_files(&self, round: &Round) -> Files {
+        layout::gold_as_given(&self.subtask(round).scorer, self.gold_files(round))
     }
 
     /// The official report and, where the gold is split, that on its public part.

@@ -45,6 +45,23 @@ impl Files {
             .map(|(name, bytes)| (name.to_owned(), bytes.clone()))
             .collect()
     }
+
+    /// The folders that hold all the files, outermost first.
+    pub fn wrappers(&self) -> impl Iterator<Item = &str> {
+        let first = self.names().next().unwrap_or_default();
+        let slashes = first.match_indices('/').map(|(slash, _)| slash);
+        slashes
+            .take_while(move |&slash| self.names().all(|name| name.starts_with(&first[..=slash])))
+            .map(move |slash| &first[..slash])
+    }
+
+    /// The files in a folder, named from there. An empty name is the top.
+    pub fn inside(&self, folder: &str) -> Files {
+        let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+        self.iter()
+            .filter_map(|(name, bytes)| Some((name.strip_prefix(&prefix)?.to_owned(), bytes.clone())))
+            .collect()
+    }
 }
 
 impl FromIterator<(String, Bytes)> for Files {

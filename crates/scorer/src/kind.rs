@@ -36,6 +36,11 @@ pub(crate) trait Kind: Sized + Send + Sync + 'static {
     /// Reads `format` and the kind's options. `preset`, `kind`, `files` and `primary` are read elsewhere.
     fn from_settings(settings: &mut Settings) -> Result<Self, SettingsError>;
 
+    /// Itself, if it is an organizer's program.
+    fn program(&self) -> Option<&crate::program::Program> {
+        None
+    }
+
     /// The first is primary unless the table names another.
     fn measures(&self) -> Vec<Measure>;
 

@@ -30,6 +30,7 @@ pub use explanation::{Answer, Explanation, Mark, MarkedItem, Outcome, Segment, S
 pub use files::Files;
 pub use kind::{Formula, Unit};
 pub use kinds::candidates::{Candidate, Judgements, propose_candidates};
+pub use kinds::program;
 pub use kinds::text::{RougeOptions, RougeScore, RougeTokenizer, RougeVariant, rouge};
 pub use measure::Measure;
 pub use presets::Preset;

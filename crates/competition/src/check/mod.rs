@@ -3,6 +3,7 @@
 mod leaks;
 mod overlap;
 mod release;
+mod solutions;
 
 use std::collections::HashSet;
 
@@ -10,6 +11,7 @@ use jiff::Timestamp;
 use tallyard_scorer::{Problem, Problems};
 
 pub use self::release::exposed_by_release;
+pub use self::solutions::{SelfTests, score_solutions};
 use crate::bundle::located;
 use crate::wording::quoted;
 use crate::{Bundle, Pool, Round};
@@ -36,8 +38,9 @@ pub fn check(bundle: &Bundle, extensions: &[Extension]) -> Findings {
     let mut findings = leaks::find(bundle, extensions);
     let (mut golds, mut pairs) = (HashSet::new(), HashSet::new());
     for round in bundle.definition.rounds() {
-        // Judgements may be yet to come, so their best score says nothing.
-        if golds.insert((&round.subtask, &round.gold)) && bundle.gold(round).judgements().is_none() {
+        // Judgements may be yet to come, so their best score says nothing. A program's is unknown.
+        let has_best = bundle.gold(round).judgements().is_none() && bundle.subtask(round).program.is_none();
+        if golds.insert((&round.subtask, &round.gold)) && has_best {
             check_best_score(bundle, round, &mut findings);
         }
         if let Some(inputs) = &round.inputs

@@ -113,7 +113,12 @@ fn exact_copies(bundle: &Bundle, secret: &Round, files: &Files) -> Vec<String> {
         return Vec::new();
     }
     let gold_files = bundle.gold_files(secret);
-    let expected = bundle.gold(secret).expected_files();
+    let expected = match bundle.subtask(secret).program {
+        Some(_) => {
+            gold_files.names().filter(|name| !crate::paths::is_note(name)).map(str::to_owned).collect()
+        }
+        None => bundle.gold(secret).expected_files(),
+    };
     // A learning curve expects each of the gold's files inside a folder for each size.
     let gold_file =
         |name: &str| crate::paths::folders_above(name).find_map(|it| gold_files.get(&name[it.len()..]));

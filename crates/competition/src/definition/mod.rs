@@ -92,6 +92,10 @@ pub struct Subtask {
     pub scorer: Scorer,
     /// A team is ranked in the other subtasks only once it has entered this one.
     pub mandatory: bool,
+    /// Where the files of a program scorer are. They are as secret as gold.
+    pub program: Option<String>,
+    /// What its rounds take unless they name their own.
+    solution: Option<String>,
     /// By phase id.
     gold_folders: HashMap<String, String>,
 }
@@ -172,7 +176,7 @@ impl Definition {
             .collect()
     }
 
-    /// A problem at the line that names a page, the terms or the public folder.
+    /// A problem at the line that names a page, the terms, the public folder or a program.
     pub(crate) fn problem_at_path(&self, path: &str, message: String) -> Problem {
         problem_at(self.lines.by_path.get(path).copied(), message)
     }

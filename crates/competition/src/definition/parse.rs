@@ -96,9 +96,9 @@ fn read(top: Section) -> Option<Definition> {
 
     let subtask_tables = tables(top, "subtasks", true);
     let ids: Vec<&str> = subtask_tables.iter().filter_map(|(id, _)| *id).collect();
-    let mut subtasks: Vec<_> =
-        subtask_tables.iter().filter_map(|&(id, table)| read_subtask(id, table)).collect();
     let mut lines = Lines::default();
+    let mut subtasks: Vec<_> =
+        subtask_tables.iter().filter_map(|&(id, table)| read_subtask(id, table, &mut lines)).collect();
     let phases = tables(top, "phases", true).into_iter();
     let phases: Vec<_> = phases
         .filter_map(|(id, table)| phases::read(id, table, &ids, &subtasks, &zone, &mut lines))
@@ -226,9 +226,9 @@ fn read_track(id: Option<&str>, table: Section) -> Option<Track> {
     Some(Track { title: title.unwrap_or_else(|| id.clone()), id, rules })
 }
 
-fn read_subtask(id: Option<&str>, table: Section) -> Option<Subtask> {
+fn read_subtask(id: Option<&str>, table: Section, lines: &mut Lines) -> Option<Subtask> {
     const EXAMPLE: &str = "{ preset = \"classification\" }";
-    let table = table.allow(&["id", "title", "files", "scorer", "mandatory"], home_of);
+    let table = table.allow(&["id", "title", "files", "scorer", "mandatory", "solution"], home_of);
     let title = table.get("title").and_then(Field::string);
     let files = table.get("files").and_then(|field| field.accept(FilePattern::parse(field.text()?)));
 
@@ -241,8 +241,14 @@ fn read_subtask(id: Option<&str>, table: Section) -> Option<Subtask> {
             return table.mistakes.report(line, format!("`scorer`: {}", error.message));
         }
     };
+    let mut program = None;
+    if let Some(field) = section.get("program") {
+        lines.by_path.insert(program.insert(field.path()?).clone(), field.line);
+    }
     let id = id?.to_owned();
     Some(Subtask {
+        program,
+        solution: table.get("solution").and_then(Field::path),
         title: title.unwrap_or_else(|| id.clone()),
         files: files.unwrap_or_else(|| FilePattern::default_for(&scorer)),
         id,

@@ -37,7 +37,9 @@ impl FilePattern {
         match &self.rule {
             Rule::Stated(glob) if self.text.contains('/') => glob.is_match(path),
             Rule::Stated(glob) => glob.is_match(paths::base_name(path)),
-            Rule::WhateverIsReadBy(scorer) => scorer.reads(path) && !paths::is_note(path),
+            Rule::WhateverIsReadBy(scorer) => {
+                scorer.reads(path) && (scorer.program().is_some() || !paths::is_note(path))
+            }
         }
     }
 

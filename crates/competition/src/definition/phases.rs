@@ -1,6 +1,7 @@
 //! From a `[[phases]]` table to its rounds.
 
 use super::parse::home_of;
+use super::round::NO_GOLD;
 use super::section::{Field, Section};
 use super::{
     ActiveLearning, Audience, Counts, Feedback, Lines, Phase, PublicPart, PublishGold, Quota, Round, Subtask,
@@ -11,7 +12,7 @@ use crate::wording::{quoted, suggestion};
 use crate::{Window, Zone};
 
 /// What a phase sets for its rounds, and an override for one of them.
-pub(super) const ROUND_KEYS: [&str; 14] = [
+pub(super) const ROUND_KEYS: [&str; 15] = [
     "opens",
     "closes",
     "gold",
@@ -26,6 +27,7 @@ pub(super) const ROUND_KEYS: [&str; 14] = [
     "publish_gold",
     "active",
     "follows",
+    "solution",
 ];
 const USUAL_LADDER_MARGIN: f64 = 0.01;
 const PUBLIC_PART_EXAMPLE: &str = "{ fraction = 0.3, seed = 4711 }";
@@ -63,7 +65,8 @@ pub(super) fn read(
     let mut rounds = Vec::new();
     for &subtask in &subtasks {
         let own = overrides.iter().find(|(overridden, _)| *overridden == subtask).map(|(_, own)| *own);
-        let settings = Settings { phase: table, own };
+        let settings =
+            Settings { phase: table, own, subtask: sound_subtasks.iter().find(|it| it.id == subtask) };
         let Some(round) = settings.read_round(id.unwrap_or_default(), subtask, zone) else { continue };
         for key in ROUND_KEYS {
             let line = settings.get(key).map_or(table.line, |field| field.line);
@@ -143,6 +146,8 @@ fn read_public_part(field: Field) -> Option<PublicPart> {
 struct Settings<'a> {
     phase: Section<'a>,
     own: Option<Section<'a>>,
+    /// `None` if it has mistakes.
+    subtask: Option<&'a Subtask>,
 }
 
 impl<'a> Settings<'a> {
@@ -161,7 +166,11 @@ impl<'a> Settings<'a> {
 
     fn read_round(self, phase: &str, subtask: &str, zone: &Zone) -> Option<Round> {
         let window = self.read_window(zone);
-        let gold = self.require("gold", "\"gold/test\"").and_then(Field::path);
+        // A faulty subtask may be a program's, so it gets no second message.
+        let gold = match self.subtask.is_none_or(|subtask| subtask.program.is_some()) {
+            true => self.optional("gold").map_or(Some(NO_GOLD.to_owned()), Field::path),
+            false => self.require("gold", "\"gold/test\"").and_then(Field::path),
+        };
         let feedback =
             self.require("feedback", "\"none\" to hide scores until release, or \"full\" to show them");
         let public_part = self.optional("public_part");
@@ -192,6 +201,10 @@ impl<'a> Settings<'a> {
             publish_gold: publish_gold.unwrap_or(PublishGold::Never),
             active: self.optional("active").and_then(read_active),
             follows: self.optional("follows").and_then(Field::string),
+            solution: match self.get("solution") {
+                Some(_) => self.optional("solution").and_then(Field::path),
+                None => self.subtask.and_then(|subtask| subtask.solution.clone()),
+            },
             // Last, so that everything above is checked even without them.
             window: window?,
             gold: gold?,

@@ -9,7 +9,7 @@ pub struct Round {
     pub phase: String,
     pub subtask: String,
     pub window: Window,
-    /// A folder, or a single file.
+    /// A folder, or a single file. A program may do without: see [`Round::has_gold`].
     pub gold: String,
     pub inputs: Option<String>,
     pub quota: Quota,
@@ -26,6 +26,8 @@ pub struct Round {
     pub active: Option<ActiveLearning>,
     /// The phase whose official results this round's later entries stand beside.
     pub follows: Option<String>,
+    /// A folder, zip or file that `check` scores as a self-test.
+    pub solution: Option<String>,
 }
 
 /// The folders of a round in which the server hands out labels batch by batch.
@@ -39,7 +41,14 @@ pub struct ActiveLearning {
     pub against: Option<String>,
 }
 
+/// The gold of a round without any. No file is at this place, and no written path is normalized to it.
+pub(super) const NO_GOLD: &str = ".";
+
 impl Round {
+    pub fn has_gold(&self) -> bool {
+        self.gold != NO_GOLD
+    }
+
     /// The pool as if it were the gold of a blind round, so that it is read and guarded as gold is.
     pub fn as_pool(&self) -> Option<Self> {
         let active = self.active.clone()?;

@@ -1,16 +1,27 @@
 //! Which of the files that someone sent answer which gold, however they were folded into a zip.
 
+mod program;
 mod routing;
 mod search;
 
 use tallyard_scorer::{Files, Gold, Scorer};
 
+pub(crate) use program::with_inner_zips;
 pub use routing::{Routing, Target, route};
 
 use crate::paths;
 
-/// The gold among the files of a folder or zip: a lone file, or else those that the scorer reads.
+/// The gold as the scorer's platform would have unpacked it.
+pub(crate) fn gold_as_given(scorer: &Scorer, files: Files) -> Files {
+    scorer.program().map(|program| with_inner_zips(program, &files)).unwrap_or(files)
+}
+
+/// The gold among the files of a folder or zip: a lone file, or else those that the scorer reads. A program
+/// gets them all.
 pub fn gold_for(scorer: &Scorer, files: &Files) -> Files {
+    if scorer.program().is_some() {
+        return gold_as_given(scorer, files.clone());
+    }
     if files.len() == 1 {
         return paths::unwrapped(files);
     }
@@ -22,6 +33,9 @@ pub fn gold_for(scorer: &Scorer, files: &Files) -> Files {
 /// The prediction among the files of a folder or zip. Where there is none, or more than one, the
 /// scorer gets the files as they are, and says what it misses.
 pub fn prediction_for(scorer: &Scorer, gold: &Gold, files: &Files) -> Files {
+    if let Some(program) = scorer.program() {
+        return program::upload_for(program, files, true).unwrap_or_else(|| files.clone());
+    }
     let expected = gold.expected_files();
     let paths: Vec<&str> = files.names().collect();
     let Ok(mut found) = search::by_name(files, &paths, &expected) else { return files.clone() };

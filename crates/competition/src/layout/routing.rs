@@ -1,12 +1,14 @@
 //! One upload, divided among the subtasks of a phase.
 //!
 //! Evidence counts in this order: the gold's own file names; a folder or file named after the
-//! subtask, or its `files` pattern; and being the only subtask that the file could be for.
+//! subtask, or its `files` pattern; and being the only subtask that the file could be for. A scoring
+//! program takes the whole upload, unless that has none of the names which it expects.
 
 use std::collections::{HashMap, HashSet};
 
 use tallyard_scorer::{Files, Gold, Problem, Problems};
 
+use super::program::upload_for;
 use super::search::{self, Found, Names, Rivals};
 use crate::wording::{quoted, some_of, suggestion};
 use crate::{Subtask, paths};
@@ -40,22 +42,41 @@ pub fn route(upload: &Files, targets: &[Target], only: Option<&str>) -> Routing 
     }
 
     let sent: Vec<&str> = upload.names().collect();
-    let mut claims = claim_by_name(upload, &sent, targets);
-    let unclaimed = without_claimed(&sent, &claims);
+    let (mut programs, natives): (Vec<Target>, Vec<Target>) =
+        targets.iter().partition(|target| target.subtask.program.is_some());
+    programs.retain(|target| only.is_none_or(|only| only == target.subtask.id));
+    let is_alone = only.is_some() || targets.len() == 1;
+    let whole = programs.iter().filter_map(|Target { subtask, .. }| {
+        Some((subtask.id.clone(), upload_for(subtask.scorer.program()?, upload, is_alone)?))
+    });
+    let whole: Vec<(String, Files)> = whole.collect();
+    let for_programs: Vec<String> = programs.iter().flat_map(|target| target.gold.expected_files()).collect();
+    let for_programs = Names::new(&for_programs);
+
+    let mut claims = claim_by_name(upload, &sent, &natives);
+    let mut unclaimed = without_claimed(&sent, &claims);
+    unclaimed.retain(|path| for_programs.find(path).is_none());
     claim_by_hint(&mut claims, &unclaimed, only);
     let unclaimed = without_claimed(&sent, &claims);
     claims.retain(|claim| only.is_none_or(|only| only == claim.subtask.id));
-    claim_by_elimination(&mut claims, &unclaimed);
+    if whole.is_empty() {
+        claim_by_elimination(&mut claims, &unclaimed);
+    }
 
     routing.problems =
         claims.iter().filter_map(|claim| claim.fault.clone()).chain(contested(&claims)).collect();
-    if routing.problems.is_empty() && claims.iter().all(Claim::is_empty) {
-        routing.problems = nothing_matches(&claims, &sent);
+    if whole.is_empty() {
+        if routing.problems.is_empty() && claims.iter().all(Claim::is_empty) {
+            claims.extend(programs.iter().map(Claim::new));
+            routing.problems = nothing_matches(&claims, &sent);
+        }
+        routing.ignored = without_claimed(&sent, &claims).into_iter().map(str::to_owned).collect();
     }
-    routing.ignored = without_claimed(&sent, &claims).into_iter().map(str::to_owned).collect();
     routing.parts = (claims.iter().filter(|claim| !claim.found.is_empty()))
         .map(|claim| (claim.subtask.id.clone(), search::gather(upload, &claim.found)))
+        .chain(whole)
         .collect();
+    routing.parts.sort_by_key(|(id, _)| ids.iter().position(|known| known == id));
     routing
 }
 
@@ -68,6 +89,10 @@ struct Claim<'a> {
 }
 
 impl<'a> Claim<'a> {
+    fn new(Target { subtask, gold }: &Target<'a>) -> Self {
+        Self { subtask, expected: gold.expected_files(), found: Found::new(), fault: None }
+    }
+
     fn is_empty(&self) -> bool {
         self.found.is_empty() && self.fault.is_none()
     }
@@ -114,14 +139,7 @@ impl<'a> Claim<'a> {
 }
 
 fn claim_by_name<'a>(upload: &Files, sent: &[&'a str], targets: &[Target<'a>]) -> Vec<Claim<'a>> {
-    let mut claims: Vec<Claim> = (targets.iter())
-        .map(|Target { subtask, gold }| Claim {
-            subtask,
-            expected: gold.expected_files(),
-            found: Found::new(),
-            fault: None,
-        })
-        .collect();
+    let mut claims: Vec<Claim> = targets.iter().map(Claim::new).collect();
     // A folder named after a subtask reserves the files that could be that subtask's, and no others:
     // it may also be a mere wrapper around everything.
     let owners: Vec<Vec<usize>> = (sent.iter())

@@ -3,6 +3,7 @@
 //! Only [`disclose`] can make a [`Pass`], and the server's store reads no score without one.
 
 use jiff::Timestamp;
+use tallyard_scorer::program::Shown;
 
 use crate::{Audience, Feedback, PublishGold, Round, Window};
 
@@ -58,13 +59,38 @@ pub struct Disclosure {
     pub inputs: bool,
     /// The gold itself, and all that reveals it: errors by item and scores by file.
     pub gold: bool,
+    is_organizer: bool,
 }
 
 /// Proof that the gold may be shown.
 #[derive(Clone, Copy, Debug)]
 pub struct GoldPass(());
 
+/// Proof that something of a scoring program's runs may be shown: to a team its own, to an organizer any.
+#[derive(Clone, Copy, Debug)]
+pub struct RunPass(Option<Shown>);
+
+impl RunPass {
+    pub fn shown(self) -> Shown {
+        self.0.unwrap_or(Shown { details: true, logs: true, output: true })
+    }
+
+    /// Whether it also covers what no team ever sees: why a run failed, and its private output.
+    pub fn is_whole(self) -> bool {
+        self.0.is_none()
+    }
+}
+
 impl Disclosure {
+    /// A run can tell all that the final scores tell, so a team sees nothing of it before it sees those.
+    pub fn run_pass(&self, shown: Shown) -> Option<RunPass> {
+        if self.is_organizer {
+            return Some(RunPass(None));
+        }
+        let sees_all_scores = self.own_scores.is_some_and(|pass| pass.sight() == Sight::Official);
+        (sees_all_scores && shown != Shown::default()).then_some(RunPass(Some(shown)))
+    }
+
     pub fn gold_pass(&self) -> Option<GoldPass> {
         self.gold.then_some(GoldPass(()))
     }
@@ -107,5 +133,6 @@ pub fn disclose(round: &Round, facts: RoundFacts, viewer: Viewer, now: Timestamp
         is_audience,
         inputs: has_opened || is_organizer,
         gold: gold_is_out || is_organizer,
+        is_organizer,
     }
 }

@@ -21,6 +21,7 @@ fn a_short_definition_gets_the_defaults() {
         public_part: None,
         active: None,
         follows: None,
+        solution: None,
         ladder_margin: 0.01,
         phase: "p".into(),
         subtask: "a".into(),

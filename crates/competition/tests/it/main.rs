@@ -7,6 +7,7 @@ mod fixtures;
 mod layout;
 mod markdown;
 mod overall;
+mod programs;
 mod rules;
 mod split;
 mod starter;

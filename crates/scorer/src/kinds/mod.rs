@@ -2,6 +2,7 @@
 
 pub(crate) mod candidates;
 mod labels;
+pub mod program;
 mod ranking;
 mod regression;
 mod senses;
@@ -25,4 +26,5 @@ pub(crate) const KINDS: &[(&str, Build)] = &[
     ("ranking", build::<ranking::Ranking>),
     ("candidates", build::<candidates::Candidates>),
     ("templates", build::<templates::Templates>),
+    ("program", build::<program::Program>),
 ];

@@ -20,6 +20,9 @@ pub(crate) fn build<K: Kind>(settings: &mut Settings) -> Result<Arc<dyn AnyKind>
 }
 
 pub(crate) trait AnyKind: Send + Sync {
+    fn program(&self) -> Option<&crate::program::Program> {
+        None
+    }
     fn measures(&self) -> Vec<Measure>;
     fn default_files(&self) -> &'static str;
     fn companions(&self) -> &'static [&'static str];
@@ -57,9 +60,13 @@ pub(crate) trait AnyGold: Send + Sync {
     }
 }
 
-struct Erased<K>(K);
+pub(super) struct Erased<K>(pub K);
 
 impl<K: Kind> AnyKind for Erased<K> {
+    fn program(&self) -> Option<&crate::program::Program> {
+        self.0.program()
+    }
+
     fn measures(&self) -> Vec<Measure> {
         self.0.measures()
     }

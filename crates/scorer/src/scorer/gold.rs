@@ -112,6 +112,8 @@ impl Prediction {
         self.parsed.candidates()
     }
 
+    /// Under a program every measure is undefined here, since only [`Program::run`](crate::program::Program::run)
+    /// can score.
     pub fn score(&self) -> Statistics {
         self.parsed.score()
     }

@@ -18,6 +18,7 @@ use crate::agreement::{Annotation, Annotations};
 use crate::files::base_name;
 use crate::kind::Restated;
 use crate::kinds::KINDS;
+use crate::program::Program;
 use crate::settings::Settings;
 use crate::worksheet::Worksheet;
 use crate::{
@@ -29,6 +30,7 @@ use crate::{
 #[derive(Clone)]
 pub struct Scorer(Arc<Configured>);
 
+#[derive(Clone)]
 struct Configured {
     kind: Arc<dyn AnyKind>,
     groups: Arc<Groups>,
@@ -57,6 +59,25 @@ impl Scorer {
         let files =
             glob.map_err(|error| SettingsError::new("files", format!("`files`: {error}")))?.compile_matcher();
         Ok(Scorer(Arc::new(Configured { kind, groups, measures, files, signature: settings.finish()? })))
+    }
+
+    /// The organizer's program, for a scorer of that kind.
+    pub fn program(&self) -> Option<&Program> {
+        self.0.kind.program()
+    }
+
+    /// This scorer with its program's files, which become part of the signature. Other kinds have no use for any.
+    pub fn with_program(&self, files: &Files) -> Result<Scorer, Problem> {
+        let Some(program) = self.program() else { return Ok(self.clone()) };
+        let (program, digest) = program.with_files(files)?;
+        let signature = self.signature().replacen('|', &format!("|program:#{digest}|"), 1);
+        let kind = Arc::new(erased::Erased(program));
+        Ok(Scorer(Arc::new(Configured { kind, signature, ..Configured::clone(&self.0) })))
+    }
+
+    /// Whether its scores have intervals and tests. A program's have only if it scores each unit.
+    pub fn can_resample(&self) -> bool {
+        self.program().is_none_or(Program::scores_units)
     }
 
     pub fn presets() -> impl Iterator<Item = Preset> {
@@ -125,7 +146,7 @@ impl Scorer {
     }
 
     fn check_has_gold(&self, files: &Files) -> Result<(), Problem> {
-        match files.names().all(|name| self.needs_beside_gold(name)) {
+        match self.program().is_none() && files.names().all(|name| self.needs_beside_gold(name)) {
             true => Err(Problem::new(format!("there is no gold file; expected {}", self.files()))),
             false => Ok(()),
         }
@@ -167,7 +188,8 @@ impl Scorer {
         weights: Option<&[f64]>,
         totals: &[f64],
     ) -> Option<f64> {
-        if measure.whole_set_only {
+        // On the whole set, a program's own number stands, however it was rounded.
+        if measure.whole_set_only || (weights.is_none() && self.program().is_some()) {
             return statistics.whole_set(&measure.name).filter(|_| weights.is_none());
         }
         match self.0.kind.formula(&measure.name, statistics.columns()) {

@@ -9,6 +9,7 @@ mod label_properties;
 mod labels;
 mod metric_reference;
 mod parts;
+mod programs;
 mod ranking;
 mod regression;
 mod senses;
