@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, PipeReader, Read, Write};
-use std::os::fd::OwnedFd;
+use std::os::fd::{OwnedFd, RawFd};
 use std::os::unix::fs::fchown;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
@@ -10,6 +10,7 @@ use std::process::{Child, Command};
 use std::time::Duration;
 
 use command_fds::{CommandFdExt, FdMapping};
+use rustix::fs::OFlags;
 use rustix::process::{self, Pid, PidfdFlags, Resource, Rlimit, Signal};
 
 use super::runtime::Software;
@@ -67,10 +68,13 @@ impl Launched {
             fchown(&stderr, Some(NOBODY), Some(NOBODY))?;
         }
 
-        let descriptors = vec![
+        let mut descriptors = vec![
             FdMapping { parent_fd: their_filter.into(), child_fd: 3 },
             FdMapping { parent_fd: their_information.into(), child_fd: 4 },
         ];
+        for &child_fd in &confinement.inherited {
+            descriptors.push(FdMapping { parent_fd: File::open("/dev/null")?.into(), child_fd });
+        }
         let bubblewrap = command(confinement.as_root, job, view, software)
             .stdin(OwnedFd::from(their_control))
             .stdout(their_stdout)
@@ -148,6 +152,19 @@ impl Drop for Launched {
         // Only another error leads here before the end, and that is the one to report.
         let _ = self.end();
     }
+}
+
+/// The descriptors that whatever started us left open, and that bubblewrap would pass on. Those up
+/// to 4 are replaced anyway.
+pub(super) fn inherited_descriptors() -> io::Result<Vec<RawFd>> {
+    let inherited = |entry: fs::DirEntry| {
+        let description = fs::read_to_string(entry.path()).ok()?;
+        let flags = description.lines().find_map(|line| line.strip_prefix("flags:"))?;
+        let flags = OFlags::from_bits_retain(u32::from_str_radix(flags.trim(), 8).ok()?);
+        let number = entry.file_name().to_str()?.parse().ok()?;
+        (number > 4 && !flags.contains(OFlags::CLOEXEC)).then_some(number)
+    };
+    Ok(fs::read_dir("/proc/self/fdinfo")?.flatten().filter_map(inherited).collect())
 }
 
 fn command(as_root: bool, job: &Job<'_>, view: &View, software: &Software) -> Command {

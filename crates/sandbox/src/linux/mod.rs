@@ -10,6 +10,7 @@ mod view;
 mod watch;
 
 use std::io::ErrorKind;
+use std::os::fd::RawFd;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -30,12 +31,18 @@ const NOBODY: u32 = 65534;
 pub(crate) struct Confinement {
     filter: Vec<u8>,
     as_root: bool,
+    /// Programs find `/dev/null` under these numbers.
+    inherited: Vec<RawFd>,
 }
 
 impl Confinement {
     pub(crate) fn probe() -> Result<Self, Unavailable> {
-        let filter = filter::compile().map_err(|error| Unavailable::SelfTestFailed(error.to_string()))?;
-        let confinement = Confinement { filter, as_root: rustix::process::geteuid() == Uid::ROOT };
+        let confinement = Confinement {
+            filter: filter::compile().map_err(|error| Unavailable::SelfTestFailed(error.to_string()))?,
+            as_root: rustix::process::geteuid() == Uid::ROOT,
+            inherited: launch::inherited_descriptors()
+                .map_err(|error| Unavailable::SelfTestFailed(format!("/proc: {error}")))?,
+        };
         self_test::pass(&confinement)?;
         Ok(confinement)
     }

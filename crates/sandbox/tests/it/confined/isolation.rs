@@ -1,9 +1,11 @@
 //! What a program cannot see or reach.
 
+use std::fs::File;
 use std::io::ErrorKind;
 use std::net::TcpListener;
 use std::process::Command;
 
+use command_fds::{CommandFdExt, FdMapping};
 use tallyard_sandbox::{Ending, Job};
 
 use super::{SANDBOX, host_folder, printed, run, runtime, script};
@@ -19,6 +21,18 @@ fn a_file_outside_is_not_there() {
         host.path().display()
     );
     assert_eq!(printed(run(&script(&text))), "");
+}
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn a_file_that_the_caller_inherited_is_not_passed_on() {
+    if crate::in_child() {
+        assert_eq!(std::fs::read_to_string("/dev/fd/9").unwrap(), "gold");
+        return assert_eq!(printed(run(&script("cat <&9; true"))), "");
+    }
+    let host = host_folder(&[("secret", "gold")]);
+    let secret = FdMapping { parent_fd: File::open(host.path().join("secret")).unwrap().into(), child_fd: 9 };
+    assert!(crate::child().fd_mappings(vec![secret]).unwrap().output().unwrap().status.success());
 }
 
 #[test]
