@@ -29,6 +29,7 @@ pub use definition::{
     ActiveLearning, Audience, Counts, DEFINITION_FILE, Definition, Feedback, FilePattern, Listing, Phase,
     PublicPart, PublishGold, Question, Quota, Registration, Round, Subtask, Track,
 };
+pub use definition::{Board, Column, Computed, Formula};
 pub use pool::Pool;
 pub use split::Split;
 pub use starter::starter;

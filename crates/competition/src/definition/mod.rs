@@ -1,5 +1,6 @@
 //! `competition.toml`, validated: every value here is one that the rules can use as it is.
 
+mod boards;
 mod overall;
 mod parse;
 mod pattern;
@@ -12,6 +13,7 @@ use std::collections::HashMap;
 use serde::Serialize;
 use tallyard_scorer::{Problem, Problems, Scorer};
 
+pub use boards::{Board, Column, Computed, Formula};
 pub use pattern::FilePattern;
 pub use round::{ActiveLearning, Audience, Counts, Feedback, PublicPart, PublishGold, Quota, Round};
 
@@ -96,6 +98,8 @@ pub struct Subtask {
     pub program: Option<String>,
     /// What its rounds take unless they name their own.
     solution: Option<String>,
+    /// The first is the default. Empty for one board with all of the scorer's measures.
+    pub boards: Vec<Board>,
     /// By phase id.
     gold_folders: HashMap<String, String>,
 }

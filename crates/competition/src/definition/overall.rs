@@ -15,13 +15,23 @@ pub(super) fn read(field: Field, rounds: &[Round], subtasks: &[Subtask]) -> Opti
     } else if field.choice(&[("mean", true), ("mean_rank", false)])? {
         Overall::Mean(BTreeMap::new())
     } else {
-        return Some(Overall::MeanRank);
+        Overall::MeanRank
     };
     for round in rounds {
         let subtask = subtasks.iter().find(|subtask| subtask.id == round.subtask)?;
         let mut measures = subtask.scorer.measures().iter();
-        let primary = measures.find(|measure| round.public_part.is_none() || !measure.whole_set_only)?;
-        if !primary.higher_is_better {
+        let primary = match subtask.boards.first() {
+            Some(board) if board.hides(&board.ranked_by.name) => {
+                return field.refuse(format!(
+                    "subtask {} is ranked by a hidden column, which an overall board would show",
+                    quoted(&subtask.id)
+                ));
+            }
+            Some(board) => &board.ranked_by,
+            None if overall == Overall::MeanRank => continue,
+            None => measures.find(|measure| round.public_part.is_none() || !measure.whole_set_only)?,
+        };
+        if !primary.higher_is_better && overall != Overall::MeanRank {
             return field.refuse(format!(
                 "subtask {} is ranked by {}, where lower is better, so a mean would reward errors; \
                  use \"mean_rank\"",

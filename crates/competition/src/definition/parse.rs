@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use tallyard_scorer::{Problems, Scorer};
 use toml::de::DeTable;
 
+use super::boards;
 use super::phases::{self, ROUND_KEYS};
 use super::section::{Field, Mistakes, Section};
 use super::{Definition, FilePattern, Lines, Listing, Question, Registration, Subtask, Track, problem_at};
@@ -77,6 +78,8 @@ pub(super) fn home_of(key: &str) -> Option<&'static str> {
         Some("it belongs under [[phases]]")
     } else if matches!(key, "files" | "scorer" | "mandatory") {
         Some("it belongs under [[subtasks]]")
+    } else if matches!(key, "boards" | "ranked_by" | "columns") {
+        Some("it belongs in a [[subtasks.boards]] table")
     } else if matches!(key, "preset" | "kind" | "format") {
         Some("it belongs in a subtask's scorer, as in scorer = { preset = \"classification\" }")
     } else if matches!(key, "total" | "per_day" | "per_week") {
@@ -107,6 +110,7 @@ fn read(top: Section) -> Option<Definition> {
 
     for subtask in &mut subtasks {
         let own = rounds().filter(|round| round.subtask == subtask.id);
+        own.clone().for_each(|round| boards::check_rankable(top, &subtask.boards, round));
         subtask.gold_folders = own.map(|round| (round.phase.clone(), round.gold.clone())).collect();
     }
 
@@ -154,9 +158,13 @@ fn read(top: Section) -> Option<Definition> {
     })
 }
 
-/// The `[[key]]` tables, each with its id if that is sound and new.
-fn tables<'a>(top: Section<'a>, key: &str, is_required: bool) -> Vec<(Option<&'a str>, Section<'a>)> {
-    let header = format!("[[{key}]]");
+/// The `[[path]]` tables, each with its id if that is sound and new.
+pub(super) fn tables<'a>(
+    top: Section<'a>,
+    path: &str,
+    is_required: bool,
+) -> Vec<(Option<&'a str>, Section<'a>)> {
+    let (header, key) = (format!("[[{path}]]"), path.rsplit('.').next().unwrap_or(path));
     let fields = match top.get(key) {
         Some(field) if field.is_table() => {
             field.refuse::<()>(format!("there can be several, so write {header} with two brackets"));
@@ -228,7 +236,7 @@ fn read_track(id: Option<&str>, table: Section) -> Option<Track> {
 
 fn read_subtask(id: Option<&str>, table: Section, lines: &mut Lines) -> Option<Subtask> {
     const EXAMPLE: &str = "{ preset = \"classification\" }";
-    let table = table.allow(&["id", "title", "files", "scorer", "mandatory", "solution"], home_of);
+    let table = table.allow(&["id", "title", "files", "scorer", "mandatory", "solution", "boards"], home_of);
     let title = table.get("title").and_then(Field::string);
     let files = table.get("files").and_then(|field| field.accept(FilePattern::parse(field.text()?)));
 
@@ -241,6 +249,7 @@ fn read_subtask(id: Option<&str>, table: Section, lines: &mut Lines) -> Option<S
             return table.mistakes.report(line, format!("`scorer`: {}", error.message));
         }
     };
+    let boards = boards::read(table, scorer.measures());
     let mut program = None;
     if let Some(field) = section.get("program") {
         lines.by_path.insert(program.insert(field.path()?).clone(), field.line);
@@ -248,6 +257,7 @@ fn read_subtask(id: Option<&str>, table: Section, lines: &mut Lines) -> Option<S
     let id = id?.to_owned();
     Some(Subtask {
         program,
+        boards,
         solution: table.get("solution").and_then(Field::path),
         title: title.unwrap_or_else(|| id.clone()),
         files: files.unwrap_or_else(|| FilePattern::default_for(&scorer)),

@@ -37,8 +37,13 @@ const FEEDBACKS: [(&str, Feedback); 4] = [
     ("ladder", Feedback::Ladder),
     ("full", Feedback::Full),
 ];
-const COUNTS: [(&str, Counts); 3] =
-    [("last", Counts::Last), ("best", Counts::Best), ("chosen", Counts::Chosen)];
+const COUNTS: [(&str, Counts); 5] = [
+    ("last", Counts::Last),
+    ("best", Counts::Best),
+    ("chosen", Counts::Chosen),
+    ("all", Counts::All),
+    ("chosen_many", Counts::ChosenMany),
+];
 const AUDIENCES: [(&str, Audience); 3] = [
     ("public", Audience::Public),
     ("participants", Audience::Participants),

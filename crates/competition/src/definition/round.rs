@@ -104,13 +104,23 @@ pub enum PublicPart {
     },
 }
 
-/// Which of a team's entries is ranked.
+/// Which of a team's entries are ranked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "snake_case")]
 pub enum Counts {
     Last,
     Best,
     Chosen,
+    /// Every entry has a row.
+    All,
+    /// Every entry that the team marks has a row.
+    ChosenMany,
+}
+
+impl Counts {
+    pub fn is_by_choice(self) -> bool {
+        matches!(self, Self::Chosen | Self::ChosenMany)
+    }
 }
 
 /// Who may see a leaderboard.

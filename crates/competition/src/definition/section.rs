@@ -164,13 +164,27 @@ impl<'a> Field<'a> {
         number.or_else(|| self.expected("a whole number from 1 up (leave the key out for no limit)"))
     }
 
-    /// A number above 0 and below `limit`.
-    pub fn between_zero_and(self, limit: f64) -> Option<f64> {
-        let number = match self.value.get_ref() {
+    fn as_number(self) -> Option<f64> {
+        match self.value.get_ref() {
             DeValue::Float(number) => number.as_str().parse().ok(),
             DeValue::Integer(number) => number.as_str().parse().ok(),
             _ => None,
-        };
+        }
+    }
+
+    pub fn whole_up_to(self, most: u8) -> Option<u8> {
+        let number = (0..=most).find(|&number| self.as_number() == Some(f64::from(number)));
+        number.or_else(|| self.expected(&format!("a whole number from 0 to {most}")))
+    }
+
+    pub fn zero_up_to(self, most: f64) -> Option<f64> {
+        let number = self.as_number().filter(|number| (0.0..=most).contains(number));
+        number.or_else(|| self.expected(&format!("a number from 0 to {most}")))
+    }
+
+    /// A number above 0 and below `limit`.
+    pub fn between_zero_and(self, limit: f64) -> Option<f64> {
+        let number = self.as_number();
         let wanted = if limit.is_finite() {
             format!("a number between 0 and {limit}")
         } else {

@@ -45,10 +45,10 @@ pub fn counting<C: Contender>(
 ) -> Option<C> {
     let rankable = entries.into_iter().filter(|entry| Merit::of(entry.scores(), primary).is_some());
     match rule {
-        Counts::Last => rankable.max_by_key(C::arrival),
+        Counts::Last | Counts::All => rankable.max_by_key(C::arrival),
         Counts::Best => rankable
             .max_by_key(|entry| (Merit::of(entry.selection_scores(), primary), Reverse(entry.arrival()))),
-        Counts::Chosen => rankable.max_by_key(|entry| (entry.chosen(), entry.arrival())),
+        Counts::Chosen | Counts::ChosenMany => rankable.max_by_key(|entry| (entry.chosen(), entry.arrival())),
     }
 }
 

@@ -1,4 +1,5 @@
 mod archive;
+mod boards;
 mod bundle;
 mod check;
 mod definition;

@@ -206,9 +206,9 @@ impl LeaderboardPage<'_> {
     fn ranking_rule(&self) -> String {
         let entry = match self.view.round.counts {
             _ if self.view.is_ladder() => "best shown",
-            Counts::Last => "latest",
+            Counts::Last | Counts::All => "latest",
             Counts::Best => "best",
-            Counts::Chosen => "chosen",
+            Counts::Chosen | Counts::ChosenMany => "chosen",
         };
         let direction = if self.view.primary().higher_is_better { "" } else { ", lowest first" };
         let part = match self.view.part() {

@@ -62,6 +62,8 @@ fn rules(visit: &Visit, view: &RoundView<'_>) -> Vec<(&'static str, String)> {
         Counts::Last => "Your team’s latest entry.",
         Counts::Best => "Your team’s best entry.",
         Counts::Chosen => "The entry that your team chooses before the close; otherwise its latest.",
+        Counts::All => "Every entry has a row of its own.",
+        Counts::ChosenMany => "Every entry that your team chooses before the close; if none, its latest.",
     };
     let audience = match round.leaderboard {
         Audience::Public => "Open to everyone.",

@@ -46,10 +46,10 @@ pub fn trail(primary: &Measure, rule: Counts, entries: &[Candidate]) -> Arc<[Way
         let (score, merit) = (entry.scores().get(&primary.name)?, Merit::of(entry.scores(), primary)?);
         let selection = Merit::of(entry.selection_scores(), primary);
         let once_counted = match rule {
-            Counts::Last => true,
+            Counts::Last | Counts::All => true,
             Counts::Best => selection > best,
             // Earlier choices are not recorded.
-            Counts::Chosen => false,
+            Counts::Chosen | Counts::ChosenMany => false,
         };
         best = best.max(selection);
         (!entry.is_withdrawn).then_some(Waypoint {
