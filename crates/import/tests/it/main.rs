@@ -1,0 +1,10 @@
+mod boards;
+mod codabench;
+mod codalab;
+mod dates;
+mod layout;
+mod pages;
+mod refusals;
+mod secrecy;
+mod support;
+mod yaml;
