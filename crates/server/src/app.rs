@@ -5,14 +5,18 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use tokio::sync::Semaphore;
+use tokio_util::sync::CancellationToken;
 
 use crate::clock::{Clock, Time};
-use crate::error::Result;
+use crate::error::{Result, panicked};
 use crate::limits::Limits;
 use crate::mail::Mailer;
+use crate::metrics::Metrics;
 use crate::oidc::Provider;
 use crate::service::analysis::workshop::Workshop;
 use crate::service::bundles::Bundles;
+use crate::service::health::LastCheck;
+use crate::service::intake::Intake;
 use crate::service::significance::Resampling;
 use crate::service::standings::Boards;
 use crate::store::blobs::Blobs;
@@ -50,6 +54,11 @@ pub struct Shared {
     pub db: Db,
     pub blobs: Blobs,
     pub events: Events,
+    /// Cancelled once the process has been told to stop.
+    pub draining: CancellationToken,
+    pub intake: Intake,
+    pub(crate) metrics: Metrics,
+    pub(crate) last_check: LastCheck,
     pub(crate) bundles: Bundles,
     pub(crate) boards: Boards,
     pub(crate) resampling: Resampling,
@@ -65,10 +74,14 @@ impl App {
         let blobs = Blobs::open(&settings.data, settings.storage_url.as_deref())?;
         Ok(Self(Arc::new(Shared {
             resampling: Resampling::new(&settings.limits),
+            intake: Intake::new(&settings.limits.intake),
             settings,
             db,
             blobs,
             events: Events::default(),
+            draining: CancellationToken::new(),
+            metrics: Metrics::default(),
+            last_check: LastCheck::default(),
             bundles: Bundles::default(),
             boards: Boards::default(),
             handoff: Handoff::default(),
@@ -92,7 +105,7 @@ impl App {
             let _core = core;
             work()
         });
-        Ok(task.await.context("a computation panicked")?)
+        task.await.map_err(panicked)
     }
 }
 

@@ -4,6 +4,8 @@ use std::time::Duration;
 
 use tallyard_scorer::{Problem, Problems};
 
+use crate::store::ids::SubmissionId;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,6 +17,43 @@ pub enum Kind {
     TooLarge,
     Invalid,
     TooMany,
+    Stalled,
+    Busy,
+}
+
+/// A failure that will pass. As the context of an internal cause, it is what the user is told.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Outage {
+    #[error("The server cannot use its database just now. Please try again in a moment.")]
+    Database,
+    #[error("The server cannot use its file store just now. Please try again in a moment.")]
+    Store,
+    #[error("The server took too long to answer. Please try again in a moment.")]
+    Overdue,
+    #[error(
+        "The server cannot take uploads just now. This one was not accepted, and nothing was charged. \
+         Send it again in a moment."
+    )]
+    NotAccepted,
+    #[error(
+        "The server cannot tell whether this was saved. Look again in a moment. \
+         An upload can safely be sent again: it will not be charged twice."
+    )]
+    Unconfirmed,
+    #[error("The upload was accepted as submission {0}, but the server cannot show it just now.")]
+    Accepted(SubmissionId),
+}
+
+impl Outage {
+    /// Stable, for programs.
+    pub fn code(self) -> &'static str {
+        match self {
+            Self::Database | Self::Store | Self::Overdue => "unavailable",
+            Self::NotAccepted => "not_accepted",
+            Self::Unconfirmed => "outcome_unknown",
+            Self::Accepted(_) => "accepted_not_shown",
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -122,6 +161,21 @@ impl Error {
     pub fn invalid(code: &'static str, detail: impl Into<String>) -> Self {
         Refusal::new(Kind::Invalid, code, detail).into()
     }
+
+    pub fn outage(&self) -> Option<Outage> {
+        let Self::Internal(cause) = self else { return None };
+        cause.downcast_ref().copied().or_else(|| cause.downcast_ref::<Self>()?.outage())
+    }
+
+    /// Tells the user `outage`, whatever the cause.
+    pub fn told_as(self, outage: Outage) -> Self {
+        Self::Internal(anyhow::Error::new(self).context(outage))
+    }
+}
+
+/// Leaves out the panic's message, which can quote gold. The log has its place in the code.
+pub fn panicked(_: tokio::task::JoinError) -> Error {
+    anyhow::anyhow!("a task panicked").into()
 }
 
 impl From<Refusal> for Error {
@@ -143,12 +197,39 @@ impl From<sqlx::Error> for Error {
         if error.as_database_error().and_then(|error| error.code()).is_some_and(|code| code == NUL_IN_TEXT) {
             return Self::invalid("invalid_text", "Text cannot hold a NUL character.");
         }
-        Self::Internal(anyhow::Error::new(error).context("the database failed"))
+        let is_passing = is_passing(&error);
+        let cause = anyhow::Error::new(error);
+        Self::Internal(if is_passing {
+            cause.context(Outage::Database)
+        } else {
+            cause.context("the database failed")
+        })
+    }
+}
+
+/// Whether the fault is in the database's circumstances, and not in the statement.
+fn is_passing(error: &sqlx::Error) -> bool {
+    use sqlx::Error::{Database, Io, PoolClosed, PoolTimedOut, Tls};
+    // Connections, read-only and idle transactions, deadlocks, resources, locks, shutdowns, input and output.
+    const POSTGRES: [&str; 8] = ["08", "25006", "25P03", "40", "53", "55P03", "57", "58"];
+    // BUSY, LOCKED, IOERR, FULL and CANTOPEN, which are the low byte of their extended codes.
+    const SQLITE: [u32; 5] = [5, 6, 10, 13, 14];
+    let Database(error) = error else { return matches!(error, Io(_) | Tls(_) | PoolTimedOut | PoolClosed) };
+    let code = error.code().unwrap_or_default();
+    match error.try_downcast_ref::<sqlx::sqlite::SqliteError>() {
+        Some(_) => code.parse::<u32>().is_ok_and(|code| SQLITE.contains(&(code & 0xff))),
+        None => POSTGRES.iter().any(|class| code.starts_with(class)),
     }
 }
 
 impl From<object_store::Error> for Error {
     fn from(error: object_store::Error) -> Self {
-        Self::Internal(anyhow::Error::new(error).context("the file store failed"))
+        let is_lost = matches!(error, object_store::Error::NotFound { .. });
+        let cause = anyhow::Error::new(error);
+        Self::Internal(if is_lost {
+            cause.context("a stored file is missing")
+        } else {
+            cause.context(Outage::Store)
+        })
     }
 }

@@ -7,11 +7,35 @@ use tallyard_competition::archive;
 const MIB: usize = 1024 * 1024;
 const MINUTE: Duration = Duration::from_secs(60);
 
+/// How long a request waits for one of PostgreSQL's connections, or for PostgreSQL to come back.
+pub const POSTGRES_CONNECTION_WAIT: Duration = Duration::from_secs(10);
+/// How long one statement or commit may take, waiting for locks included.
+pub const STATEMENT_TIME: Duration = MINUTE;
+
 /// At most `hits` in each stretch of `per`.
 #[derive(Clone, Copy, Debug)]
 pub struct Rate {
     pub hits: i64,
     pub per: Duration,
+}
+
+/// What one process takes in at once.
+#[derive(Clone, Copy, Debug)]
+pub struct IntakeLimits {
+    /// Of the files that are arriving, or waiting for memory.
+    pub files_per_person: usize,
+    pub bytes_per_person: usize,
+    pub spool_bytes: usize,
+    /// A file up to this size never waits for a larger one, nor is it refused for what others send.
+    pub usual_bytes: usize,
+    /// Likewise for what it unpacks to.
+    pub usual_unpacked_bytes: u64,
+    pub usual_memory: usize,
+    pub large_memory: usize,
+    /// For forms and JSON bodies that are not short.
+    pub form_memory: usize,
+    /// How long a whole file may wait for memory.
+    pub longest_wait: Duration,
 }
 
 #[derive(Clone, Debug)]
@@ -20,6 +44,13 @@ pub struct Limits {
     pub upload_archive: archive::Limits,
     pub competition_bytes: usize,
     pub competition_archive: archive::Limits,
+    pub intake: IntakeLimits,
+    /// How long a client may be silent: before or within a request, or by taking nothing of an answer.
+    pub client_patience: Duration,
+    /// From a request's last byte to the head of its answer.
+    pub answer_time: Duration,
+    /// How long requests and jobs in hand may take after a signal to stop.
+    pub grace: Duration,
     /// For each person: uploads that were refused or changed nothing.
     pub fruitless_uploads: Rate,
     /// For each person.
@@ -74,6 +105,20 @@ impl Default for Limits {
             upload_archive: archive::Limits::default(),
             competition_bytes: 512 * MIB,
             competition_archive: archive::Limits::competition(),
+            intake: IntakeLimits {
+                files_per_person: 200,
+                bytes_per_person: 1024 * MIB,
+                spool_bytes: 3072 * MIB,
+                usual_bytes: 8 * MIB,
+                usual_unpacked_bytes: 16 * MIB as u64,
+                usual_memory: 32 * MIB,
+                large_memory: 256 * MIB,
+                form_memory: 64 * MIB,
+                longest_wait: 2 * MINUTE,
+            },
+            client_patience: MINUTE,
+            answer_time: 5 * MINUTE,
+            grace: Duration::from_secs(20),
             fruitless_uploads: Rate { hits: 300, per: 10 * MINUTE },
             dry_runs: Rate { hits: 300, per: 10 * MINUTE },
             scoring_failures: Rate { hits: 20, per: 60 * MINUTE },

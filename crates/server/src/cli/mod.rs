@@ -7,6 +7,7 @@ mod compare;
 mod connections;
 mod demo;
 mod folder;
+mod monitoring;
 mod remote;
 mod score;
 mod serve;
@@ -26,7 +27,7 @@ enum Command {
     /// Run the server, with its workers
     Serve(serve::Args),
     /// Only score, beside servers that share the database and file store
-    Worker(storage::Storage),
+    Worker(serve::WorkerArgs),
     /// Manage accounts from the server's machine
     #[command(subcommand)]
     Admin(admin::Command),
@@ -52,7 +53,7 @@ pub fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Demo(args) => block_on(demo::run(args)),
         Command::Serve(args) => block_on(serve::run(args)),
-        Command::Worker(storage) => block_on(serve::run_worker(storage)),
+        Command::Worker(args) => block_on(serve::run_worker(args)),
         Command::Admin(command) => block_on(admin::run(command)),
         Command::Score(args) => score::run(args),
         Command::Compare(args) => compare::run(args),

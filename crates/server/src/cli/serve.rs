@@ -1,24 +1,17 @@
 //! `tallyard serve` and `tallyard worker`.
 
-use std::io::IsTerminal;
-use std::net::SocketAddr;
-use std::time::Duration;
-
 use anyhow::Context;
-use axum::serve::ListenerExt;
 use tokio::net::TcpListener;
-use tokio_util::sync::CancellationToken;
-use tracing_subscriber::EnvFilter;
 
 use super::connections::ConnectionArgs;
+use super::monitoring::Monitoring;
 use super::storage::Storage;
 use crate::app::{App, Settings};
 use crate::service::accounts;
 use crate::{http, worker};
 
 pub const DEFAULT_LISTEN: &str = "127.0.0.1:8080";
-/// How long requests and jobs in hand may take after a signal to stop.
-const GRACE: Duration = Duration::from_secs(20);
+const OPEN_FILES: u64 = 65_536;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -32,6 +25,16 @@ pub struct Args {
     pub no_worker: bool,
     #[command(flatten)]
     pub connections: ConnectionArgs,
+    #[command(flatten)]
+    pub monitoring: Monitoring,
+}
+
+#[derive(clap::Args)]
+pub struct WorkerArgs {
+    #[command(flatten)]
+    storage: Storage,
+    #[command(flatten)]
+    monitoring: Monitoring,
 }
 
 /// A server that has its port and its database, and does not answer yet.
@@ -43,29 +46,31 @@ pub struct Server {
 
 impl Server {
     pub async fn open(args: Args) -> anyhow::Result<Self> {
-        start_logging();
-        let listener = TcpListener::bind(&args.listen).await.with_context(|| {
+        args.monitoring.start_logging();
+        // Each upload takes a socket and a file, and the usual limit is 1,024.
+        if let Err(error) = rlimit::increase_nofile_limit(OPEN_FILES) {
+            tracing::warn!(%error, "cannot raise the limit of open files");
+        }
+        let listener = http::listen(&args.listen).await.with_context(|| {
             format!("cannot listen on {}; choose another address with --listen", args.listen)
         })?;
         let settings = args.storage.settings(listener.local_addr()?);
         let app = App::open(Settings { connections: args.connections.prepare()?, ..settings }).await?;
+        args.monitoring.serve(&app).await?;
         Ok(Self { app, listener, has_worker: !args.no_worker })
     }
 
     /// Answers until the process is told to stop.
     pub async fn run(self) -> anyhow::Result<()> {
         let Self { app, listener, has_worker } = self;
-        let stop = CancellationToken::new();
-        let service = http::router(&app)?.into_make_service_with_connect_info::<SocketAddr>();
-        // Without this, a small answer can wait 40 ms for the acknowledgement of its headers.
-        let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-        let requests = axum::serve(listener, service).with_graceful_shutdown(stop.clone().cancelled_owned());
+        let patience = app.limits().client_patience;
+        let requests = http::serve(listener, http::router(&app)?, patience, app.draining.clone());
         let jobs = async {
             if has_worker {
-                worker::run(app.clone(), stop.clone()).await;
+                worker::run(app.clone(), app.draining.clone()).await;
             }
         };
-        until_stopped(&app, &stop, async { drop(tokio::join!(requests.into_future(), jobs)) }).await
+        until_stopped(&app, async { ((), ()) = tokio::join!(requests, jobs) }).await
     }
 }
 
@@ -80,23 +85,21 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     server.run().await
 }
 
-pub async fn run_worker(storage: Storage) -> anyhow::Result<()> {
-    start_logging();
-    let app = App::open(storage.settings(DEFAULT_LISTEN)).await?;
+pub async fn run_worker(args: WorkerArgs) -> anyhow::Result<()> {
+    args.monitoring.start_logging();
+    let app = App::open(args.storage.settings(DEFAULT_LISTEN)).await?;
+    args.monitoring.serve(&app).await?;
     tracing::info!("the worker is ready");
-    let stop = CancellationToken::new();
-    until_stopped(&app, &stop, worker::run(app.clone(), stop.clone())).await
+    until_stopped(&app, worker::run(app.clone(), app.draining.clone())).await
 }
 
-async fn until_stopped(
-    app: &App,
-    stop: &CancellationToken,
-    work: impl Future<Output = ()>,
-) -> anyhow::Result<()> {
+async fn until_stopped(app: &App, work: impl Future<Output = ()>) -> anyhow::Result<()> {
     let signal_then_grace = async {
         stop_signal().await?;
-        stop.cancel();
-        tokio::time::sleep(GRACE).await;
+        tracing::info!("stopping, once the requests and jobs in hand are done");
+        app.draining.cancel();
+        tokio::time::sleep(app.limits().grace).await;
+        tracing::warn!("stopping now, with requests or jobs unfinished");
         anyhow::Ok(())
     };
     tokio::select! {
@@ -116,14 +119,4 @@ async fn stop_signal() -> std::io::Result<()> {
         interrupted = tokio::signal::ctrl_c() => interrupted,
         _ = terminate.recv() => Ok(()),
     }
-}
-
-fn start_logging() {
-    let filter =
-        EnvFilter::try_from_env("TALLYARD_LOG").unwrap_or_else(|_| EnvFilter::new("warn,tallyard=info"));
-    tracing_subscriber::fmt()
-        .with_env_filter(filter)
-        .with_writer(std::io::stderr)
-        .with_ansi(std::io::stderr().is_terminal())
-        .init();
 }

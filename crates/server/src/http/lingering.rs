@@ -5,14 +5,14 @@ use std::task::{Context, Poll};
 use std::time::Duration;
 
 use axum::body::{Body, BodyDataStream, HttpBody};
-use axum::extract::{Request, State};
+use axum::extract::Request;
 use axum::http::header;
 use bytes::Bytes;
 use futures_util::{StreamExt, stream};
 
 /// Whatever the handler leaves of the body is read and thrown away, for at most `patience`. The answer does not
 /// wait for that.
-pub async fn discard_unread(State(patience): State<Duration>, request: Request) -> Request {
+pub fn discard_unread(request: Request, patience: Duration) -> Request {
     // A client that asks before it sends must not be told to go on.
     if request.body().is_end_stream() || request.headers().contains_key(header::EXPECT) {
         return request;

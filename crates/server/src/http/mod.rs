@@ -4,8 +4,12 @@ mod api;
 mod attachment;
 mod chart;
 mod client_address;
+mod connections;
 mod extract;
+mod health;
 mod lingering;
+mod observe;
+mod pace;
 mod pages;
 mod problem;
 mod routes;
@@ -13,14 +17,15 @@ mod upload_form;
 
 use anyhow::Context;
 use axum::Router;
-use axum::extract::Request;
+use axum::extract::{Request, State};
 use axum::http::{HeaderValue, header};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
-use axum::routing::get;
 use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::csrf::CsrfLayer;
 
+pub use self::connections::{listen, serve};
+pub use self::health::monitoring_router;
 pub use self::problem::ProblemDocument;
 use self::routes::Routes;
 use crate::app::App;
@@ -45,10 +50,10 @@ pub fn router(app: &App) -> anyhow::Result<Router> {
             Error::from(anyhow::anyhow!("a request panicked")).into_response()
         }))
         .layer(csrf)
+        .layer(middleware::from_fn_with_state(app.clone(), pace::keep))
         .layer(middleware::from_fn(problem::for_every_error))
         .layer(middleware::from_fn_with_state(app.clone(), pages::as_pages))
-        .layer(middleware::from_fn(default_headers))
-        .layer(middleware::map_request_with_state(app.limits().lingering, lingering::discard_unread))
+        .layer(middleware::from_fn_with_state(app.clone(), every_answer))
         .with_state(app.clone()))
 }
 
@@ -58,19 +63,21 @@ pub fn paths() -> Vec<String> {
 }
 
 fn all_routes() -> Routes {
-    Routes::default().add("/healthz", get(|| async { "ok" })).merge(api::routes()).merge(pages::routes())
+    health::routes().merge(api::routes()).merge(pages::routes())
 }
 
 /// Nothing is stored by a cache unless its handler says so: most answers depend on who asks.
-async fn default_headers(request: Request, next: Next) -> Response {
-    let mut response = next.run(request).await;
+async fn every_answer(State(app): State<App>, request: Request, next: Next) -> Response {
+    let mut response = observe::answer(&app, request, next).await;
     let defaults = [
         (header::CACHE_CONTROL, "no-store"),
         (header::CONTENT_SECURITY_POLICY, CONTENT_POLICY),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
         (header::REFERRER_POLICY, "same-origin"),
     ];
-    for (name, value) in defaults {
+    let is_https = app.settings.public_url.starts_with("https://");
+    let only_https = is_https.then_some((header::STRICT_TRANSPORT_SECURITY, "max-age=31536000"));
+    for (name, value) in defaults.into_iter().chain(only_https) {
         response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
     }
     response

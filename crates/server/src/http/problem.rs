@@ -7,7 +7,10 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use serde::{Deserialize, Serialize};
 
+use super::observe;
 use crate::error::{Error, Fault, Kind};
+
+const SECONDS_AFTER_OUTAGE: u64 = 5;
 
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct ProblemDocument {
@@ -30,6 +33,9 @@ pub struct ProblemDocument {
     /// With `rescore_needed`, the saved revision that waits to be confirmed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub revision: Option<i64>,
+    /// With a status from 500, what to look for in the server's log.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub request_id: Option<String>,
 }
 
 impl ProblemDocument {
@@ -44,7 +50,19 @@ impl ProblemDocument {
             omitted: None,
             retry_after: None,
             revision: None,
+            request_id: status.is_server_error().then(observe::request_id).flatten(),
         }
+    }
+
+    /// Logs the cause, and tells nothing of it.
+    fn of_failure(error: &Error) -> Self {
+        tracing::error!(request_id = observe::request_id(), "a request failed: {error:#}");
+        let Some(outage) = error.outage() else {
+            let detail = "Something went wrong on the server, and it has been logged. Please try again.";
+            return Self::new(StatusCode::INTERNAL_SERVER_ERROR, "internal", detail.to_owned());
+        };
+        let problem = Self::new(StatusCode::SERVICE_UNAVAILABLE, outage.code(), outage.to_string());
+        Self { retry_after: Some(SECONDS_AFTER_OUTAGE), ..problem }
     }
 
     pub fn status(&self) -> StatusCode {
@@ -66,11 +84,7 @@ impl From<Error> for ProblemDocument {
     fn from(error: Error) -> Self {
         let refusal = match error {
             Error::Refused(refusal) => *refusal,
-            Error::Internal(cause) => {
-                tracing::error!("a request failed: {cause:#}");
-                let detail = "Something went wrong on the server, and it has been logged. Please try again.";
-                return Self::new(StatusCode::INTERNAL_SERVER_ERROR, "internal", detail.to_owned());
-            }
+            Error::Internal(_) => return Self::of_failure(&error),
         };
         let status = match refusal.kind {
             Kind::Unauthenticated => StatusCode::UNAUTHORIZED,
@@ -80,6 +94,8 @@ impl From<Error> for ProblemDocument {
             Kind::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
             Kind::Invalid => StatusCode::UNPROCESSABLE_ENTITY,
             Kind::TooMany => StatusCode::TOO_MANY_REQUESTS,
+            Kind::Stalled => StatusCode::REQUEST_TIMEOUT,
+            Kind::Busy => StatusCode::SERVICE_UNAVAILABLE,
         };
         Self {
             problems: refusal.problems,

@@ -2,13 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use axum::extract::multipart::MultipartError;
+use anyhow::Context;
 use axum::extract::{DefaultBodyLimit, FromRequest, Multipart, Request};
-use axum::http::{StatusCode, header};
+use axum::http::header;
 use bytes::Bytes;
+use futures_util::TryStreamExt;
 
-use crate::app::App;
+use super::extract::Caller;
+use super::pace::Reception;
+use crate::clock::Time;
 use crate::error::{Error, Kind, Refusal, Result};
+use crate::service::intake::{Received, Room, Spool};
 use crate::service::upload::Upload;
 
 /// Room for a form's other fields and its boundaries.
@@ -20,30 +24,30 @@ pub struct FileForm {
     pub content: Bytes,
     /// The text fields that are not empty.
     pub fields: BTreeMap<String, String>,
+    received_at: Time,
+    room: Room,
 }
 
 /// A multipart form with any number of files.
-#[derive(Default)]
 pub struct Parts {
     /// The text fields, in order.
     pub fields: Vec<(String, String)>,
     /// Each with its field and its name.
     pub files: Vec<(String, String, Bytes)>,
+    pub received_at: Time,
+    pub room: Room,
 }
 
 impl Parts {
     /// `limit` is for all the files together.
-    pub async fn read(mut request: Request, limit: usize) -> Result<Self> {
-        limit_body(&mut request, limit, FORM_OVERHEAD)?;
-        let broken = |error: MultipartError| match error.status() {
-            StatusCode::PAYLOAD_TOO_LARGE => too_large(limit),
-            _ => Error::invalid(
-                "invalid_request",
-                "The upload broke off or is malformed. Nothing was charged; send it again.",
-            ),
-        };
-        let mut multipart = Multipart::from_request(request, &()).await.map_err(|_| no_file())?;
-        let mut parts = Self::default();
+    pub async fn read(request: Request, limit: usize) -> Result<Self> {
+        let kind = request.headers().get(header::CONTENT_TYPE).cloned().ok_or_else(no_file)?;
+        let Received { content, at, room } = receive(request, limit, FORM_OVERHEAD).await?;
+        let mut whole = Request::new(content.into());
+        whole.headers_mut().insert(header::CONTENT_TYPE, kind);
+        DefaultBodyLimit::disable().apply(&mut whole);
+        let mut multipart = Multipart::from_request(whole, &()).await.map_err(|_| no_file())?;
+        let mut parts = Self { fields: Vec::new(), files: Vec::new(), received_at: at, room };
         while let Some(field) = multipart.next_field().await.map_err(broken)? {
             let name = field.name().unwrap_or_default().to_owned();
             if name != "file" && field.file_name().is_none() {
@@ -71,7 +75,7 @@ fn no_file() -> Error {
 
 impl FileForm {
     pub async fn read(request: Request, limit: usize) -> Result<Self> {
-        let Parts { fields, files } = Parts::read(request, limit).await?;
+        let Parts { fields, files, received_at, room } = Parts::read(request, limit).await?;
         let mut fields = BTreeMap::from_iter(fields);
         let mut file = None;
         for (field, file_name, content) in files {
@@ -84,18 +88,18 @@ impl FileForm {
         }
         let (file_name, content) = file.ok_or_else(no_file)?;
         fields.retain(|_, value| !value.trim().is_empty());
-        Ok(Self { file_name, content, fields })
+        Ok(Self { file_name, content, fields, received_at, room })
     }
 
-    /// Call this as soon as the form is read: it notes the time that decides whether the upload is late.
-    pub fn into_upload(mut self, app: &App, idempotency_key: Option<String>) -> Result<Upload> {
+    pub fn into_upload(mut self, idempotency_key: Option<String>) -> Result<Upload> {
         let answers = self
             .fields
             .iter()
             .filter_map(|(name, text)| Some((name.strip_prefix("answer.")?.to_owned(), text.clone())));
         let answers = answers.collect();
         let upload = Upload {
-            received_at: app.now(),
+            received_at: self.received_at,
+            room: self.room,
             subtask: self.fields.remove("subtask").map(|subtask| subtask.trim().to_owned()),
             track: self.fields.remove("track").unwrap_or_default(),
             description: self.fields.remove("description").unwrap_or_default(),
@@ -121,16 +125,13 @@ impl FileForm {
 }
 
 /// A body that is one file.
-pub async fn read_body(mut request: Request, limit: usize) -> Result<Bytes> {
-    limit_body(&mut request, limit, 0)?;
-    Bytes::from_request(request, &()).await.map_err(|rejection| match rejection.status() {
-        StatusCode::PAYLOAD_TOO_LARGE => too_large(limit),
-        _ => Error::invalid("invalid_request", "The upload broke off. Send it again."),
-    })
+pub async fn read_body(request: Request, limit: usize) -> Result<Received> {
+    receive(request, limit, 0).await
 }
 
-/// Refuses a declared length at once, and caps a body that declares none.
-fn limit_body(request: &mut Request, limit: usize, overhead: usize) -> Result<()> {
+/// Refuses a declared length at once, and caps a body that declares none. The file counts against the share
+/// of the request's [`Caller`].
+async fn receive(request: Request, limit: usize, overhead: usize) -> Result<Received> {
     let declared = request
         .headers()
         .get(header::CONTENT_LENGTH)
@@ -138,8 +139,26 @@ fn limit_body(request: &mut Request, limit: usize, overhead: usize) -> Result<()
     if declared.is_some_and(|length| length > limit + overhead) {
         return Err(too_large(limit));
     }
-    DefaultBodyLimit::max(limit + overhead).apply(request);
-    Ok(())
+    let (head, body) = request.into_parts();
+    let reception = head.extensions.get::<Reception>().context("a body was read without its time limits")?;
+    reception.mark_spooled();
+    let sender = head.extensions.get::<Caller>().and_then(|caller| Some(caller.0.as_ref()?.id));
+    let mut spool = Spool::open(&reception.app, sender)?;
+    let mut chunks = body.into_data_stream();
+    while let Some(chunk) = chunks.try_next().await.map_err(broken)? {
+        if spool.bytes() + chunk.len() > limit + overhead {
+            return Err(too_large(limit));
+        }
+        spool.write(&chunk).await?;
+    }
+    spool.finish().await
+}
+
+fn broken(_: impl std::error::Error) -> Error {
+    Error::invalid(
+        "invalid_request",
+        "The upload broke off or is malformed. Nothing was charged; send it again.",
+    )
 }
 
 fn too_large(limit: usize) -> Error {

@@ -67,8 +67,10 @@ pub(super) async fn revision(app: &App, competition: CompetitionId, number: i64)
 async fn read(app: &App, competition: CompetitionId, number: i64) -> Result<Arc<Bundle>> {
     let zip = app.blobs.get(&revision(app, competition, number).await?.blob).await?;
     let limits = app.limits().competition_archive;
-    let bundle = app.compute(move || anyhow::Ok(Bundle::load(archive::read_zip(zip, &limits)?)?)).await?;
-    Ok(Arc::new(
-        bundle.with_context(|| format!("revision {number} of competition {competition} does not load"))?,
-    ))
+    // The problems are left out, since they can quote gold and would go to the log.
+    let bundle = app.compute(move || Bundle::load(archive::read_zip(zip, &limits).ok()?).ok()).await?;
+    let failed = || {
+        format!("revision {number} of competition {competition} does not load; run `tallyard check` on it")
+    };
+    Ok(Arc::new(bundle.with_context(failed)?))
 }

@@ -11,6 +11,8 @@ pub mod downloads;
 pub mod editing;
 pub mod entries;
 mod frozen;
+pub mod health;
+pub mod intake;
 pub mod judging;
 pub mod leaderboards;
 pub mod manage;

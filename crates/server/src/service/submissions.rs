@@ -126,7 +126,7 @@ impl Opened {
         if is_own || visit.organizer().is_ok() { Ok(Self { visit, submission }) } else { Err(missing()) }
     }
 
-    /// Opens an upload once it has left the queue, or when the longest wait is over.
+    /// Opens an upload once it has left the queue, or when the longest wait is over or the process is stopping.
     pub async fn when_scored(app: &App, user: User, id: SubmissionId) -> Result<Self> {
         let mut events = app.events.subscribe();
         let opened = Self::new(app, user, id).await?;
@@ -136,7 +136,8 @@ impl Opened {
             }
             Ok::<(), Error>(())
         };
-        tokio::time::timeout(app.limits().longest_wait, scored).await.unwrap_or(Ok(()))?;
+        let wait = tokio::time::timeout(app.limits().longest_wait, scored);
+        app.draining.run_until_cancelled(wait).await.and_then(Result::ok).transpose()?;
         Ok(Self { visit: opened.visit.again().await?, ..opened })
     }
 

@@ -64,6 +64,12 @@ impl Blobs {
         Ok(self.0.get(&key.path()).await?.bytes().await?)
     }
 
+    /// Asks as little of the store as shows that it answers.
+    pub async fn probe(&self) -> Result<()> {
+        self.0.list_with_delimiter(Some(&"probe".into())).await?;
+        Ok(())
+    }
+
     /// Removes a file that nothing refers to. A failure only wastes space, so it is logged.
     pub async fn discard(&self, key: &BlobKey) {
         if let Err(error) = self.0.delete(&key.path()).await {

@@ -17,7 +17,11 @@ use sqlx::{
 };
 
 use super::migrate;
-use crate::error::Result;
+use crate::error::{Error, Outage, Result};
+use crate::limits::{POSTGRES_CONNECTION_WAIT, STATEMENT_TIME};
+
+/// A machine that vanishes in mid-transaction would otherwise keep its locks for hours.
+const POSTGRES_BEGIN: &str = "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '30s'";
 
 #[derive(Clone)]
 pub enum Db {
@@ -63,6 +67,7 @@ impl Db {
     async fn postgres(url: &str) -> anyhow::Result<Self> {
         let pool = PgPoolOptions::new()
             .max_connections(16)
+            .acquire_timeout(POSTGRES_CONNECTION_WAIT)
             .connect(url)
             .await
             .context("cannot connect to PostgreSQL")?;
@@ -81,7 +86,7 @@ impl Db {
         Ok(Tx(match self {
             // A deferred transaction that reads and then writes fails when another process got there first.
             Self::Sqlite { writer, .. } => Conn::SqliteTx(writer.begin_with("BEGIN IMMEDIATE").await?),
-            Self::Postgres(pool) => Conn::PostgresTx(pool.begin().await?),
+            Self::Postgres(pool) => Conn::PostgresTx(in_time(pool.begin_with(POSTGRES_BEGIN)).await?),
         }))
     }
 }
@@ -98,14 +103,21 @@ pub enum Conn {
 pub struct Tx(Conn);
 
 impl Tx {
+    /// The answer can be lost after the commit has happened, so a failure leaves the outcome unknown.
     pub async fn commit(self) -> Result<()> {
-        match self.0 {
-            Conn::SqliteTx(tx) => tx.commit().await?,
-            Conn::PostgresTx(tx) => tx.commit().await?,
+        let committed = match self.0 {
+            Conn::SqliteTx(tx) => in_time(tx.commit()).await,
+            Conn::PostgresTx(tx) => in_time(tx.commit()).await,
             Conn::SqlitePool(_) | Conn::PostgresPool(_) => unreachable!("only `begin` makes a transaction"),
-        }
-        Ok(())
+        };
+        committed.map_err(|error| error.told_as(Outage::Unconfirmed))
     }
+}
+
+/// A database that has gone silent sends no error.
+async fn in_time<T>(statement: impl Future<Output = sqlx::Result<T>>) -> Result<T> {
+    let answer = tokio::time::timeout(STATEMENT_TIME, statement).await.context(Outage::Database)?;
+    answer.map_err(Error::from)
 }
 
 impl Deref for Tx {
@@ -160,7 +172,7 @@ impl Query {
     }
 
     pub async fn all<T: Record>(self, conn: &mut Conn) -> Result<Vec<T>> {
-        let records: Result<Vec<T>, sqlx::Error> = match Box::pin(self.rows(conn)).await? {
+        let records: Result<Vec<T>, sqlx::Error> = match Box::pin(in_time(self.rows(conn))).await? {
             Rows::Sqlite(rows) => rows.iter().map(T::from_row).collect(),
             Rows::Postgres(rows) => rows.iter().map(T::from_row).collect(),
         };

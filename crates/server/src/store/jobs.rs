@@ -87,6 +87,16 @@ pub async fn hold_until(tx: &mut Tx, job: &Job, until: Time) -> Result<()> {
         .await
 }
 
+/// Sets the time of a retry, as if this attempt had not been made.
+pub async fn put_back(tx: &mut Tx, job: &Job, until: Time) -> Result<()> {
+    query("UPDATE jobs SET available_at = $3, attempts = attempts - 1 WHERE id = $1 AND attempts = $2")
+        .bind(job.id)
+        .bind(job.attempts)
+        .bind(until)
+        .run(tx)
+        .await
+}
+
 /// False if another worker has taken the job over.
 pub async fn finish(tx: &mut Tx, job: &Job) -> Result<bool> {
     query("DELETE FROM jobs WHERE id = $1 AND attempts = $2 RETURNING id")
@@ -129,7 +139,7 @@ pub async fn position(conn: &mut Conn, submission: SubmissionId) -> Result<Optio
     .await
 }
 
-/// One competition's jobs.
+/// The jobs that are not finished.
 #[derive(Clone, Debug, serde::Serialize, sqlx::FromRow, utoipa::ToSchema)]
 pub struct Backlog {
     /// New uploads that wait, or are being scored.
@@ -140,11 +150,12 @@ pub struct Backlog {
     pub oldest: Option<Time>,
 }
 
-pub async fn backlog(conn: &mut Conn, competition: CompetitionId) -> Result<Backlog> {
+/// Of one competition, or of all.
+pub async fn backlog(conn: &mut Conn, competition: Option<CompetitionId>) -> Result<Backlog> {
     query(
         "SELECT count(*) FILTER (WHERE NOT is_rescore) AS uploads, count(*) FILTER (WHERE is_rescore) AS rescores,
              min(created_at) AS oldest
-         FROM jobs WHERE competition_id = $1",
+         FROM jobs WHERE competition_id = coalesce($1, competition_id)",
     )
     .bind(competition)
     .one(conn)

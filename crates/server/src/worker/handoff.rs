@@ -1,36 +1,46 @@
 //! Validated predictions on their way from a request to a worker of the same process.
 //! This only saves reading an upload twice: a worker that finds nothing here reads the stored file.
 
-use std::collections::VecDeque;
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
 use crate::service::upload::inspection::Inspection;
 use crate::store::blobs::BlobKey;
 
-const KEPT: usize = 16;
+const KEPT: usize = 64;
+const KEPT_UNPACKED_BYTES: usize = 96 * 1024 * 1024;
+/// After this, another process has probably taken the job.
+const KEPT_FOR: Duration = Duration::from_secs(5);
 
-type Parcel = ((BlobKey, i64), Inspection);
+struct Parcel {
+    upload: BlobKey,
+    revision: i64,
+    inspection: Inspection,
+    left_at: Instant,
+}
 
 #[derive(Default)]
-pub struct Handoff(Mutex<VecDeque<Parcel>>);
+pub struct Handoff(Mutex<Vec<Parcel>>);
 
 impl Handoff {
+    /// When it is full the earlier parcels stay, since their jobs come first.
     pub fn leave(&self, upload: BlobKey, revision: i64, inspection: Inspection) {
         let mut parcels = self.parcels();
-        if parcels.len() == KEPT {
-            parcels.pop_front();
+        parcels.retain(|parcel| parcel.left_at.elapsed() < KEPT_FOR);
+        let bytes: usize = parcels.iter().map(|parcel| parcel.inspection.unpacked_bytes).sum();
+        if parcels.len() < KEPT && bytes + inspection.unpacked_bytes <= KEPT_UNPACKED_BYTES {
+            parcels.push(Parcel { upload, revision, inspection, left_at: Instant::now() });
         }
-        parcels.push_back(((upload, revision), inspection));
     }
 
     pub(super) fn take(&self, upload: &BlobKey, revision: i64) -> Option<Inspection> {
         let mut parcels = self.parcels();
         let position =
-            parcels.iter().position(|((blob, number), _)| blob == upload && *number == revision)?;
-        parcels.remove(position).map(|(_, inspection)| inspection)
+            parcels.iter().position(|parcel| parcel.upload == *upload && parcel.revision == revision)?;
+        Some(parcels.swap_remove(position).inspection)
     }
 
-    fn parcels(&self) -> MutexGuard<'_, VecDeque<Parcel>> {
+    fn parcels(&self) -> MutexGuard<'_, Vec<Parcel>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

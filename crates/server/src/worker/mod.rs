@@ -3,19 +3,20 @@
 mod handoff;
 mod scoring;
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
 pub(crate) use self::handoff::Handoff;
 use crate::app::{App, cores};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::store::events::Event;
 use crate::store::jobs::{self, Job};
 use crate::store::{credentials, throttles};
 
 const LONGEST_BACKOFF: Duration = Duration::from_mins(10);
+const DURING_OUTAGE: Duration = Duration::from_secs(3);
 const SWEEP_EVERY: Duration = Duration::from_hours(1);
 
 /// Works until `stop`, and then finishes the jobs in hand.
@@ -47,18 +48,29 @@ pub async fn work_once(app: &App) -> Result<bool> {
     // A task of its own, so that the heartbeat never waits for a transaction that only this task can advance.
     let heartbeat =
         tokio_util::task::AbortOnDropHandle::new(tokio::spawn(keep_lease(app.clone(), job.clone())));
+    let started = Instant::now();
     let outcome = scoring::score(app, &job).instrument(span).await;
     drop(heartbeat);
+    app.metrics.note_job(&outcome, started.elapsed());
     if let Err(error) = outcome {
         tracing::warn!(
             submission = job.submission_id.0,
             attempt = job.attempts,
             "scoring will be tried again: {error:#}"
         );
-        let backoff = Duration::from_millis(500 << job.attempts.min(20)).min(LONGEST_BACKOFF);
-        hold(app, &job, backoff).await?;
+        postpone(app, &job, &error).await?;
     }
     Ok(true)
+}
+
+/// An outage uses up no attempt: however long it lasts, an upload that was on time must get its score.
+async fn postpone(app: &App, job: &Job, error: &Error) -> Result<()> {
+    if error.outage().is_none() {
+        return hold(app, job, Duration::from_millis(500 << job.attempts.min(20)).min(LONGEST_BACKOFF)).await;
+    }
+    let mut tx = app.db.begin().await?;
+    jobs::put_back(&mut tx, job, app.now().plus(DURING_OUTAGE)).await?;
+    tx.commit().await
 }
 
 /// Takes the lease on the next job.

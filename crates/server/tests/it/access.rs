@@ -70,6 +70,7 @@ const RULES: &[(&str, &str, &[Person])] = &[
     // Pages.
     ("GET", "/", ANYONE),
     ("GET", "/healthz", ANYONE),
+    ("GET", "/readyz", ANYONE),
     ("GET", "/static/*", ANYONE),
     ("*", "/login", ANYONE),
     ("*", "/login/oidc/**", ANYONE),

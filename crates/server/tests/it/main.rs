@@ -27,6 +27,7 @@ mod process;
 mod publishing;
 mod queue;
 mod quota;
+mod resilience;
 mod revisions;
 mod scoring_commands;
 mod support;

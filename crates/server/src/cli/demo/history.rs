@@ -102,6 +102,7 @@ async fn send(visit: Visit, example: &Example, run: &Run, upload: Upload) -> any
 /// All of an upload but its content.
 fn upload_of(entrant: &Entrant, run: &Run, time: Time) -> Upload {
     Upload {
+        room: Default::default(),
         track: run.track.clone(),
         file_name: format!("{}.zip", run.system),
         content: Default::default(),

@@ -44,6 +44,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         listen: args.listen,
         no_worker: false,
         connections: Default::default(),
+        monitoring: Default::default(),
     })
     .await?;
     let examples = Example::all(server.app.now())?;

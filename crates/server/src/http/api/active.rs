@@ -77,7 +77,7 @@ async fn send_step(
     Path((_slug, phase, subtask, size)): Path<(String, String, String, usize)>,
     request: Request,
 ) -> Result<Json<StepTaken>> {
-    let upload = FileForm::read(request, app.limits().upload_bytes).await?.into_upload(&app, None)?;
+    let upload = FileForm::read(request, app.limits().upload_bytes).await?.into_upload(None)?;
     active::predict(&visit, &visit.round(&phase, &subtask)?, size, upload).await.map(Json)
 }
 

@@ -122,8 +122,9 @@ async fn list_entry_errors(
     request_body(content = AnnotationSets, content_type = "multipart/form-data"),
     responses((status = 200, body = serde_json::Value, description = "What `tallyard agree --json` prints")))]
 async fn measure_agreement(Managing(visit): Managing, request: Request) -> Result<Json<Agreement>> {
-    let FileForm { content, fields, .. } = FileForm::read(request, visit.app.limits().upload_bytes).await?;
-    agreement::measure(visit.organizer()?, fields.get("subtask").map(String::as_str), content).await.map(Json)
+    let form = FileForm::read(request, visit.app.limits().upload_bytes).await?;
+    let subtask = form.fields.get("subtask").map(String::as_str);
+    agreement::measure(visit.organizer()?, subtask, form.content).await.map(Json)
 }
 
 fn download(figures: &Figures, name: &str, of: &str) -> Result<Response> {

@@ -67,7 +67,7 @@ async fn put_competition(
     // Asked first, so that only organizers can make the server hold a body this large.
     publishing::ensure_may_save(&app, &user, Some(&slug)).await?;
     let zip = read_body(request, app.limits().competition_bytes).await?;
-    let saved = publishing::save_zip(&app, &user, Some(&slug), zip, &options).await?;
+    let saved = publishing::save_zip(&app, &user, Some(&slug), zip.content, &options).await?;
     Ok((if saved.created { StatusCode::CREATED } else { StatusCode::OK }, Json(saved)))
 }
 

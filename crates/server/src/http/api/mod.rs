@@ -76,16 +76,24 @@ fn complete(mut document: utoipa::openapi::OpenApi) -> utoipa::openapi::OpenApi 
     let bearer = SecurityScheme::Http(HttpBuilder::new().scheme(HttpAuthScheme::Bearer).build());
     document.components.get_or_insert_default().add_security_scheme("token", bearer);
     let problem = ContentBuilder::new().schema(Some(Ref::from_schema_name("ProblemDocument"))).build();
-    let refusal = ResponseBuilder::new()
-        .description("Refused: 401 no valid token, 403 closed or not allowed, 404 not found, 409 conflict, 413 too large, 422 invalid, 429 quota or rate")
-        .content("application/problem+json", problem)
-        .build();
+    let answer = |description: &str| {
+        ResponseBuilder::new()
+            .description(description)
+            .content("application/problem+json", problem.clone())
+            .build()
+    };
+    let refusal = answer(
+        "Refused: 401 no valid token, 403 closed or not allowed, 404 not found, 408 stalled, 409 conflict, 413 too large, 422 invalid, 429 quota or rate",
+    );
+    let outage =
+        answer("The server is busy, or cannot use its database or file store: try again after Retry-After");
     for (path, item) in &mut document.paths.paths {
         for operation in [&mut item.get, &mut item.put, &mut item.post, &mut item.patch, &mut item.delete]
             .into_iter()
             .flatten()
         {
             operation.responses.responses.insert("4XX".to_owned(), refusal.clone().into());
+            operation.responses.responses.insert("503".to_owned(), outage.clone().into());
             let parameters = operation.parameters.get_or_insert_default();
             parameters.retain(
                 |parameter| !matches!(parameter, RefOr::T(own) if own.parameter_in == ParameterIn::Path),

@@ -11,7 +11,7 @@ use utoipa_axum::routes;
 
 use super::Binary;
 use crate::app::App;
-use crate::error::Result;
+use crate::error::{Outage, Result};
 use crate::http::attachment::{OPAQUE, attachment};
 use crate::http::upload_form::FileForm;
 use crate::service::entries;
@@ -87,7 +87,7 @@ async fn submit(
         .headers()
         .get("idempotency-key")
         .map(|key| String::from_utf8_lossy(key.as_bytes()).into_owned());
-    let upload = FileForm::read(request, app.limits().upload_bytes).await?.into_upload(&app, key)?;
+    let upload = FileForm::read(request, app.limits().upload_bytes).await?.into_upload(key)?;
     // Opened only now, so that a slow upload meets the rules as they are when it ends.
     let visit = Visit::open(&app, Some(user.clone()), &slug).await?;
     if query.dry_run {
@@ -95,7 +95,8 @@ async fn submit(
     }
     let id = upload::submit(visit, &phase, upload).await?;
     let location = [(header::LOCATION, format!("/api/v1/submissions/{id}"))];
-    Ok((StatusCode::CREATED, location, view(&app, user, id, query.wait).await?).into_response())
+    let shown = view(&app, user, id, query.wait).await.map_err(|error| error.told_as(Outage::Accepted(id)));
+    Ok((location, shown.map(|view| (StatusCode::CREATED, view))).into_response())
 }
 
 /// An upload, with the status and scores of its entries

@@ -78,7 +78,7 @@ async fn predict(
     let view = visit.round(&phase, &subtask)?;
     let form = FileForm::read(request, frame.app.limits().upload_bytes).await;
     let typed: Typed = form.iter().flat_map(|form| form.fields.clone()).collect();
-    let taken = match form.and_then(|form| form.into_upload(&frame.app, None)) {
+    let taken = match form.and_then(|form| form.into_upload(None)) {
         Ok(upload) => active::predict(&visit, &view, size, upload).await,
         Err(error) => Err(error),
     };

@@ -2,8 +2,8 @@
 
 use askama::Template;
 use axum::extract::{FromRequestParts, Request, State};
-use axum::http::header;
 use axum::http::request::Parts;
+use axum::http::{StatusCode, header};
 use axum::middleware::Next;
 use axum::response::Response;
 
@@ -32,7 +32,11 @@ pub async fn as_pages(State(app): State<App>, request: Request, next: Next) -> R
     let response = next.run(Request::from_parts(parts.clone(), body)).await;
     let Some(problem) = response.extensions().get::<ProblemDocument>().cloned() else { return response };
 
-    let user = Caller::from_request_parts(&mut parts, &app).await.ok().and_then(|caller| caller.0);
+    // During an outage, asking who this is would only double the wait.
+    let user = match problem.status() {
+        StatusCode::SERVICE_UNAVAILABLE => None,
+        _ => Caller::from_request_parts(&mut parts, &app).await.ok().and_then(|caller| caller.0),
+    };
     let frame = Frame::new(&app, &parts, user);
     if problem.code == "login_needed" {
         return frame.redirect(&frame.returning("/login"));
@@ -52,7 +56,7 @@ fn heading(status: u16) -> &'static str {
         401 | 403 => "This is not open to you",
         404 => "Nothing here",
         413 => "That is too large",
-        429 => "Please wait a little",
+        429 | 503 => "Please wait a little",
         500.. => "Something broke on our side",
         _ => "That did not work",
     }

@@ -77,7 +77,7 @@ impl Frame {
 
     /// The page, with the status of the refusal that it shows, if it shows one.
     pub fn render(&self, page: impl Template) -> Result<Response> {
-        let html = page.render().map_err(|error| anyhow::anyhow!("cannot render {}: {error}", self.path))?;
+        let html = page.render().map_err(|error| anyhow::anyhow!("cannot render a page: {error}"))?;
         let status = self.refused_form.1.refusal.as_ref().map_or(StatusCode::OK, |refusal| refusal.status());
         let mut cookies = CookieJar::new();
         if self.notice.is_some() {

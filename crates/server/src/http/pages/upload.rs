@@ -94,7 +94,7 @@ async fn submit(
 ) -> Result<Response> {
     let form = FileForm::read(request, frame.app.limits().upload_bytes).await;
     let typed: Typed = form.iter().flat_map(|form| form.fields.clone()).collect();
-    let upload = form.and_then(|form| form.into_upload(&frame.app, query.key));
+    let upload = form.and_then(|form| form.into_upload(query.key));
     // Opened only now, so that a slow upload meets the rules as they are when it ends.
     let visit = Visit::open(&frame.app, Some(user), &slug).await?;
     let checked = match upload {

@@ -13,7 +13,7 @@ use tokio::sync::{OnceCell, OwnedSemaphorePermit, Semaphore};
 
 use super::errors::Examined;
 use super::missed::MissedUnit;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, panicked};
 use crate::service::upload::inspection::Inspection;
 use crate::service::visit::{RoundView, Visit};
 use crate::store::analysis::{self, GoldClearance};
@@ -74,7 +74,7 @@ impl Turn {
             let _permit = permit;
             work()
         });
-        Ok(task.await.context("an analysis panicked")?)
+        task.await.map_err(panicked)
     }
 }
 

@@ -41,7 +41,7 @@ pub async fn dashboard(organizer: Organizer<'_>) -> Result<Dashboard> {
         Ok((
             activity::over_time(organizer).await?,
             roster::count_by_status(conn, competition).await?,
-            jobs::backlog(conn, competition).await?,
+            jobs::backlog(conn, Some(competition)).await?,
             refusals::commonest(conn, competition, limits.refusals_grouped, 8).await?,
         ))
     };

@@ -15,7 +15,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::ledger::Ledger;
 use crate::app::App;
-use crate::error::Result;
+use crate::error::{Result, panicked};
 use crate::limits::Limits;
 use crate::service::visit::{RoundView, Visit};
 use crate::store::entries::Scoring;
@@ -159,5 +159,5 @@ async fn on<T: Send + 'static>(
         let _core = core;
         work()
     });
-    Ok(task.await.context("resampling panicked")?)
+    task.await.map_err(panicked)
 }

@@ -37,18 +37,20 @@ impl Admission<'_> {
         let blob = BlobKey::for_upload();
         app.blobs.put(&blob, self.upload.content.clone()).await?;
 
-        let mut tx = app.db.begin().await?;
-        let unused = match self.decide(&mut tx, &blob, &inspection).await {
-            Ok(Decision::Accepted(id)) => {
+        let decided = async {
+            let mut tx = app.db.begin().await?;
+            Ok::<_, Error>((self.decide(&mut tx, &blob, &inspection).await?, tx))
+        };
+        let unused = match decided.await {
+            Ok((Decision::Accepted(id), tx)) => {
                 app.handoff.leave(blob, self.visit.competition.live_revision, inspection);
                 app.events.commit_with(tx, Event::JobQueued).await?;
                 return Ok(Some(id));
             }
-            Ok(Decision::AlreadyAccepted(id)) => Ok(Some(id)),
-            Ok(Decision::Outdated) => Ok(None),
+            Ok((Decision::AlreadyAccepted(id), _)) => Ok(Some(id)),
+            Ok((Decision::Outdated, _)) => Ok(None),
             Err(error) => Err(error),
         };
-        drop(tx);
         app.blobs.discard(&blob).await;
         unused
     }

@@ -9,6 +9,7 @@ pub struct Inspection {
     pub parts: Vec<InspectedPart>,
     /// Why files could not be given to subtasks.
     pub problems: Problems,
+    pub unpacked_bytes: usize,
     ignored: Vec<String>,
 }
 
@@ -28,7 +29,8 @@ impl Inspection {
             let prediction = round.map(|round| bundle.gold(round).validate(&files));
             InspectedPart { digest: archive::digest(&files), prediction, subtask }
         });
-        Self { parts: parts.collect(), problems: routing.problems, ignored: routing.ignored }
+        let unpacked_bytes = files.iter().map(|(_, content)| content.len()).sum();
+        Self { parts: parts.collect(), problems: routing.problems, unpacked_bytes, ignored: routing.ignored }
     }
 
     pub(super) fn ensure_routed(self) -> Result<Self> {

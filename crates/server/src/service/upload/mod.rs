@@ -5,20 +5,22 @@ mod answers;
 pub(crate) mod inspection;
 mod verdict;
 
-use anyhow::Context;
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use tallyard_competition::archive;
+use tokio::sync::OwnedSemaphorePermit;
+use tracing::Instrument;
 use utoipa::ToSchema;
 
 use self::admission::Admission;
 use self::inspection::Inspection;
 use self::verdict::{Cost, Sender};
+use super::intake::Room;
 use super::throttle::Throttle;
 use super::visit::Visit;
 use crate::app::App;
 use crate::clock::Time;
-use crate::error::{Error, Fault, Kind, Result};
+use crate::error::{Error, Fault, Kind, Outage, Refusal, Result, panicked};
 use crate::store::ids::{SubmissionId, TeamId};
 use crate::store::refusals;
 use crate::store::submissions::{self, Answers};
@@ -43,6 +45,7 @@ pub struct Upload {
     pub is_refereed: bool,
     /// When the last byte arrived. This alone decides whether the upload is on time.
     pub received_at: Time,
+    pub room: Room,
 }
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
@@ -64,21 +67,30 @@ pub struct DryRunEntry {
 /// Stores the upload and queues its scoring. Once begun, this finishes even if the client goes away.
 pub async fn submit(visit: Visit, phase: &str, upload: Upload) -> Result<SubmissionId> {
     let phase = phase.to_owned();
-    let task = tokio::spawn(async move {
+    let work = async move {
         let outcome = admit(visit.clone(), &phase, upload).await;
+        visit.app.metrics.note_upload(&outcome);
         if let Err(Error::Refused(refusal)) = &outcome
-            && let Some(user) = &visit.user
-            && refusal.code != "rate_limited"
-            && refusal.kind != Kind::NotFound
+            && let Err(error) = record(&visit, refusal).await
         {
-            let mut tx = visit.app.db.begin().await?;
-            fruitless_uploads(&visit.app, user).count(&mut tx, visit.now).await?;
-            refusals::record(&mut tx, visit.competition.id, user.id, refusal, visit.now).await?;
-            tx.commit().await?;
+            tracing::warn!("a refusal was not recorded: {error:#}");
         }
         outcome
-    });
-    task.await.context("an upload panicked")?
+    };
+    let outcome = tokio::spawn(work.in_current_span()).await.map_err(panicked)?;
+    outcome.map_err(|error| match error.outage() {
+        None | Some(Outage::Unconfirmed) => error,
+        Some(_) => error.told_as(Outage::NotAccepted),
+    })
+}
+
+async fn record(visit: &Visit, refusal: &Refusal) -> Result<()> {
+    let counts = refusal.code != "rate_limited" && refusal.kind != Kind::NotFound;
+    let Some(user) = visit.user.as_ref().filter(|_| counts) else { return Ok(()) };
+    let mut tx = visit.app.db.begin().await?;
+    fruitless_uploads(&visit.app, user).count(&mut tx, visit.now).await?;
+    refusals::record(&mut tx, visit.competition.id, user.id, refusal, visit.now).await?;
+    tx.commit().await
 }
 
 async fn admit(mut visit: Visit, phase: &str, mut upload: Upload) -> Result<SubmissionId> {
@@ -107,7 +119,7 @@ async fn admit(mut visit: Visit, phase: &str, mut upload: Upload) -> Result<Subm
             upload.answers = answers::check(&visit.definition().questions, &upload.answers)?;
             scoring_failures(&visit.app, team).check(&visit.app).await?;
         }
-        let inspection = inspect(&visit, phase, &upload, &sender).await?;
+        let (inspection, _leave) = inspect(&visit, phase, &upload, &sender).await?;
         verdict::reach(&mut visit.app.db.read(), &visit, phase, &inspection, sender.team(), &upload.track)
             .await?
             .into_costs()?;
@@ -128,7 +140,7 @@ pub async fn dry_run(mut visit: Visit, phase: &str, mut upload: Upload) -> Resul
     count_check(&visit).await?;
     tidy(&mut upload)?;
     upload.track = track(&visit, &upload.track)?;
-    let inspection = inspect(&visit, phase, &upload, &sender).await?;
+    let (inspection, _leave) = inspect(&visit, phase, &upload, &sender).await?;
     let mut verdict =
         verdict::reach(&mut visit.app.db.read(), &visit, phase, &inspection, sender.team(), &upload.track)
             .await?;
@@ -182,7 +194,13 @@ fn tidy(upload: &mut Upload) -> Result<()> {
     Ok(())
 }
 
-async fn inspect(visit: &Visit, phase: &str, upload: &Upload, sender: &Sender) -> Result<Inspection> {
+/// An upload that unpacks to more than is usual comes with the leave to hold it.
+async fn inspect(
+    visit: &Visit,
+    phase: &str,
+    upload: &Upload,
+    sender: &Sender,
+) -> Result<(Inspection, Option<OwnedSemaphorePermit>)> {
     let mut rounds = visit.rounds_of(phase)?;
     if let Some(subtask) = &upload.subtask {
         let unknown = |error: Error| Error::invalid("unknown_subtask", error.to_string());
@@ -204,13 +222,31 @@ async fn inspect(visit: &Visit, phase: &str, upload: &Upload, sender: &Sender) -
     if open.is_empty() {
         return Err(verdict::all_closed(visit, &rounds).into());
     }
-    let (bundle, phase, upload) = (visit.bundle.clone(), phase.to_owned(), upload.clone());
-    let limits = visit.app.limits().upload_archive;
-    let work = move || {
-        let files = archive::read_upload(&upload.file_name, upload.content, &limits)?;
-        Inspection::of(&bundle, &phase, &files, upload.subtask.as_deref(), &open).ensure_routed()
+    let within = |limits: archive::Limits| {
+        let (bundle, phase, upload, open) =
+            (visit.bundle.clone(), phase.to_owned(), upload.clone(), open.clone());
+        visit.app.compute(move || {
+            let files = archive::read_upload(&upload.file_name, upload.content, &limits)?;
+            Ok::<_, archive::ArchiveError>(Inspection::of(
+                &bundle,
+                &phase,
+                &files,
+                upload.subtask.as_deref(),
+                &open,
+            ))
+        })
     };
-    visit.app.compute(work).await?
+    let limits = visit.app.limits().upload_archive;
+    let usual = visit.app.limits().intake.usual_unpacked_bytes.min(limits.max_unpacked_bytes);
+    // A zip's index tells that it is larger, so the first try then inflates nothing.
+    let (inspection, leave) = match within(archive::Limits { max_unpacked_bytes: usual, ..limits }).await? {
+        Err(archive::ArchiveError::TooLarge { .. }) => {
+            let leave = visit.app.intake.unpack_large().await?;
+            (within(limits).await?, Some(leave))
+        }
+        inspection => (inspection, None),
+    };
+    Ok((inspection?.ensure_routed()?, leave))
 }
 
 fn fruitless_uploads(app: &App, user: &User) -> Throttle {

@@ -73,7 +73,9 @@ async fn every_reset_request_gets_one_answer_and_only_a_confirmed_address_gets_m
     inbox.next().await;
     let mut answers = Vec::new();
     for account in ["nobody", "bob", "bob@example.org", "a\0b", "ada"] {
-        answers.push(format!("{:?}", ask_for_reset(&test.visitor, account).await));
+        let mut reply = ask_for_reset(&test.visitor, account).await;
+        reply.headers.remove("x-request-id");
+        answers.push(format!("{reply:?}"));
     }
     answers.dedup();
     assert_eq!(answers.len(), 1, "{answers:?}");

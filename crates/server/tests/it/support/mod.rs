@@ -6,6 +6,8 @@ pub mod page;
 pub mod process;
 pub mod routes;
 
+use std::sync::Arc;
+
 use axum::http::StatusCode;
 use serde_json::json;
 use sqlx::{AssertSqlSafe, Connection, PgConnection};
@@ -29,7 +31,7 @@ pub struct TestApp {
     pub app: App,
     pub visitor: Client,
     clock: ManualClock,
-    _folder: TempDir,
+    folder: Arc<TempDir>,
 }
 
 impl TestApp {
@@ -39,7 +41,7 @@ impl TestApp {
 
     /// No worker runs until the test calls [`score`](Self::score) or [`start_worker`](Self::start_worker).
     pub async fn with(adjust: impl FnOnce(&mut Settings)) -> Self {
-        let folder = TempDir::new().unwrap();
+        let folder = Arc::new(TempDir::new().unwrap());
         let clock = ManualClock::default();
         let mut settings = Settings {
             data: folder.path().to_owned(),
@@ -52,7 +54,7 @@ impl TestApp {
         };
         adjust(&mut settings);
         let app = App::open(settings).await.unwrap();
-        let test = Self { visitor: Client::new(http::router(&app).unwrap()), app, clock, _folder: folder };
+        let test = Self { visitor: Client::new(http::router(&app).unwrap()), app, clock, folder };
         test.set_time("2030-03-10T12:00:00Z");
         test
     }
@@ -78,6 +80,20 @@ impl TestApp {
     /// Another process on the same database and files, with nothing in its memory.
     pub async fn second_process(&self) -> App {
         App::open(self.app.settings.clone()).await.unwrap()
+    }
+
+    /// Like [`second_process`](Self::second_process), with a router and settings of its own.
+    pub async fn beside(&self, adjust: impl FnOnce(&mut Settings)) -> Self {
+        let mut settings = self.app.settings.clone();
+        adjust(&mut settings);
+        let app = App::open(settings).await.unwrap();
+        let visitor = Client::new(http::router(&app).unwrap());
+        Self { app, visitor, clock: self.clock.clone(), folder: self.folder.clone() }
+    }
+
+    /// The person behind another process's client, asking this one.
+    pub fn as_client(&self, client: &Client) -> Client {
+        self.visitor.with_header("authorization", client.header("authorization"))
     }
 
     pub fn set_time(&self, time: &str) {

@@ -47,8 +47,11 @@ impl Installation {
 
     /// Runs `serve` or `demo`, and returns once it listens.
     pub fn start(&self, arguments: &[&str]) -> RunningServer {
-        let mut child =
-            self.command(arguments).args(["--listen", "127.0.0.1:0"]).stdout(Stdio::piped()).spawn().unwrap();
+        Self::launch(self.command(arguments))
+    }
+
+    pub fn launch(mut command: Command) -> RunningServer {
+        let mut child = command.args(["--listen", "127.0.0.1:0"]).stdout(Stdio::piped()).spawn().unwrap();
         let mut output = BufReader::new(child.stdout.take().unwrap()).lines();
         let address =
             output.find_map(|line| line.unwrap().strip_prefix("Tallyard is at ").map(str::to_owned));

@@ -33,9 +33,10 @@ pub async fn show_form(frame: Frame, Managing(visit): Managing) -> Result<Respon
 pub async fn compare(frame: Frame, Managing(visit): Managing, request: Request) -> Result<Response> {
     let mut typed = Vec::new();
     let outcome = match FileForm::read(request, visit.app.limits().upload_bytes).await {
-        Ok(FileForm { content, fields, .. }) => {
-            typed.extend(fields.clone());
-            agreement::measure(visit.organizer()?, fields.get("subtask").map(String::as_str), content).await
+        Ok(form) => {
+            typed.extend(form.fields.clone());
+            let subtask = form.fields.get("subtask").map(String::as_str);
+            agreement::measure(visit.organizer()?, subtask, form.content).await
         }
         Err(error) => Err(error),
     };

@@ -22,6 +22,7 @@ use crate::error::{Error, Refusal, Result};
 use crate::http::routes::Routes;
 use crate::http::upload_form::Parts;
 use crate::service::editing::{Edit, Sent};
+use crate::service::intake::Room;
 use crate::service::publishing::Saved;
 use crate::service::visit::{Organizer, Visit};
 
@@ -54,6 +55,7 @@ struct EditForm {
     typed: Typed,
     /// By field.
     files: BTreeMap<String, Sent>,
+    _room: Room,
 }
 
 impl EditForm {
@@ -65,14 +67,14 @@ impl EditForm {
             let posted = Posted::<Typed>::from_request(request, app).await;
             let Posted(typed, _) = posted
                 .map_err(|_| Error::invalid("invalid_request", "The form cannot be read, or is too long."))?;
-            return Ok(Self { typed, files: BTreeMap::new() });
+            return Ok(Self { typed, files: BTreeMap::new(), _room: Room::default() });
         }
         let parts = Parts::read(request, app.limits().competition_bytes).await?;
         let mut files: BTreeMap<String, Sent> = BTreeMap::new();
         for (field, name, content) in parts.files {
             files.entry(field).or_default().push((name, content));
         }
-        Ok(Self { typed: parts.fields, files })
+        Ok(Self { typed: parts.fields, files, _room: parts.room })
     }
 
     fn all<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
