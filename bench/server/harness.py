@@ -25,6 +25,15 @@ def zipped(files: Mapping[str, bytes]) -> bytes:
     return buffer.getvalue()
 
 
+def form(content: bytes, fields: Mapping[str, str]) -> tuple[bytes, str]:
+    """The body of an upload, and its content type."""
+    part = f"--{BOUNDARY}\r\nContent-Disposition: form-data; name="
+    head = "".join(f'{part}"{name}"\r\n\r\n{value}\r\n' for name, value in fields.items())
+    head += f'{part}"file"; filename="run.zip"\r\n\r\n'
+    body = head.encode() + content + f"\r\n--{BOUNDARY}--\r\n".encode()
+    return body, f"multipart/form-data; boundary={BOUNDARY}"
+
+
 def folder_files(folder: Path) -> dict[str, bytes]:
     return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
@@ -41,10 +50,15 @@ class Client:
     def __init__(self, address: str, token: str | None = None) -> None:
         self.connection = http.client.HTTPConnection(address.removeprefix("http://"), timeout=120)
         self.headers = {"Authorization": f"Bearer {token}"} if token else {}
+        self.last_used = time.monotonic()
 
     def send(
         self, method: str, path: str, body: bytes | None = None, kind: str = "application/json"
     ) -> bytes:
+        # The server closes a connection that has been idle for a minute.
+        if time.monotonic() - self.last_used > 30:
+            self.close()
+        self.last_used = time.monotonic()
         self.connection.request(method, path, body, {"Content-Type": kind, **self.headers})
         response = self.connection.getresponse()
         content = response.read()
@@ -60,9 +74,7 @@ class Client:
         return json.loads(self.send("POST", path, json.dumps(value).encode()) or "null")
 
     def upload(self, path: str, content: bytes) -> Any:
-        head = f'--{BOUNDARY}\r\nContent-Disposition: form-data; name="file"; filename="run.zip"\r\n\r\n'
-        body = head.encode() + content + f"\r\n--{BOUNDARY}--\r\n".encode()
-        return json.loads(self.send("POST", path, body, f"multipart/form-data; boundary={BOUNDARY}"))
+        return json.loads(self.send("POST", path, *form(content, {})))
 
     def close(self) -> None:
         self.connection.close()
@@ -100,6 +112,11 @@ class Server:
         self.installation = installation
         self.address = address
         self.pid = pid
+
+    def mebibytes(self, field: str) -> float:
+        """A field of Linux's status of the process, such as VmRSS."""
+        status = Path(f"/proc/{self.pid}/status").read_text()
+        return int(status.split(f"{field}:")[1].split()[0]) / 1024
 
     def host(self, slug: str, files: Mapping[str, bytes]) -> Client:
         """Creates a competition, and returns its organizer."""
