@@ -46,10 +46,13 @@ impl Walk<'_> {
             names::admit(&name, self.limits)?;
 
             let path = entry.path();
-            let metadata = fs::metadata(&path).map_err(unreadable(&path))?;
-            if metadata.is_dir() {
+            let mut kind = entry.file_type().map_err(unreadable(&path))?;
+            if kind.is_symlink() {
+                kind = fs::metadata(&path).map_err(unreadable(&path))?.file_type();
+            }
+            if kind.is_dir() {
                 self.read_folder(&path, &format!("{name}/"))?;
-            } else if metadata.is_file() {
+            } else if kind.is_file() {
                 let bytes = self.read_file(&path)?;
                 self.files.insert(name, bytes);
             }

@@ -19,59 +19,80 @@ pub(super) const BATCH: usize = 16;
 /// time and memory with no fewer resamples, and moves an interval's width by about 1%.
 const MOST_BUNDLES: usize = 4_096;
 
-/// Indices of 12 bits that are taken from one 64-bit number. The spare bits keep them unbiased.
-const INDICES_PER_NUMBER: usize = 4;
+/// A bundle's weight in each resample of a batch, in 16 bits each.
+pub(super) type Weights = [u128; 2];
 
-/// What the resamples of a batch do with one bundle. Each has a byte, whose lowest bit is the swap and whose
-/// other bits are the bootstrap's count.
+/// For each byte, its bits as weights.
+static SPREAD: [u128; 256] = {
+    let mut spread = [0; 256];
+    let mut byte = 1;
+    while byte < 256 {
+        spread[byte] = spread[byte >> 1] << 16 | (byte & 1) as u128;
+        byte += 1;
+    }
+    spread
+};
+
 #[derive(Clone, Copy)]
-pub(super) struct Draw([u8; BATCH]);
+pub(super) struct Batch<'a> {
+    /// For each bundle, a bit for each resample.
+    swaps: &'a [[u8; 2]],
+    /// How often the first resample picks each bundle, and then the first counts again. Each later resample
+    /// starts one place further on.
+    picks: &'a [[u8; 2]],
+}
 
-impl Draw {
-    const LOWEST_BITS: u128 = u128::from_le_bytes([1; BATCH]);
-
-    /// A byte for each resample: 1 if the two systems trade their answers, else 0.
+impl Batch<'_> {
+    /// 1 where the two systems trade their answers, else 0.
     #[inline]
-    pub fn swapped(self) -> u128 {
-        u128::from_le_bytes(self.0) & Self::LOWEST_BITS
+    pub fn swapped(self, bundle: usize) -> Weights {
+        let [low, high] = self.swaps[bundle];
+        [SPREAD[usize::from(low)], SPREAD[usize::from(high)]]
     }
 
-    /// A byte for each resample: how often the bootstrap picked the bundle.
+    /// How often the bootstrap picks the bundle.
     #[inline]
-    pub fn picked(self) -> u128 {
-        (u128::from_le_bytes(self.0) & !Self::LOWEST_BITS) >> 1
+    pub fn picked(self, bundle: usize) -> Weights {
+        let (halves, _) = self.picks[bundle..bundle + BATCH].as_flattened().as_chunks();
+        [u128::from_le_bytes(halves[0]), u128::from_le_bytes(halves[1])]
     }
 
-    /// One byte of [`picked`](Self::picked).
+    /// One weight of [`picked`](Self::picked).
     #[inline]
-    pub fn picked_by(&self, sample: usize) -> u8 {
-        self.0[sample] >> 1
+    pub fn picked_by(self, sample: usize, bundle: usize) -> u16 {
+        u16::from_le_bytes(self.picks[bundle + sample])
     }
 }
 
 pub(super) struct Draws {
-    /// Bundle by bundle.
+    /// Bundle by bundle, in random order.
     units: Vec<usize>,
-    /// By batch, then by bundle.
-    draws: Vec<Draw>,
+    /// Both by batch, as in [`Batch`].
+    swaps: Vec<[u8; 2]>,
+    picks: Vec<[u8; 2]>,
 }
 
 impl Draws {
     pub fn new(mut units: Vec<usize>) -> Self {
         let mut random = Pcg64Mcg::seed_from_u64(SEED);
+        // Neighbours in a file are alike, which would make the rotations of one draw alike.
+        for last in (1..units.len()).rev() {
+            units.swap(last, index_below(last + 1, &mut random));
+        }
         let bundles = units.len().min(MOST_BUNDLES);
-        if bundles < units.len() {
-            for last in (1..units.len()).rev() {
-                units.swap(last, take_index(&mut random.next_u64(), last + 1));
-            }
-        }
-        let mut draws = Vec::with_capacity(SAMPLES / BATCH * bundles);
+        let mut swaps = vec![[0; 2]; SAMPLES / BATCH * bundles];
+        random.fill_bytes(swaps.as_flattened_mut());
+
+        let mut picks = Vec::with_capacity(SAMPLES / BATCH * (bundles + BATCH));
         for _ in 0..SAMPLES / BATCH {
-            let start = draws.len();
-            draws.extend((0..bundles).map(|_| swaps(&mut random)));
-            pick(&mut draws[start..], &mut random);
+            let mut counts = vec![0_u16; bundles];
+            for _ in 0..bundles {
+                counts[index_below(bundles, &mut random)] += 1;
+            }
+            picks.extend(counts.iter().map(|count| count.to_le_bytes()));
+            picks.extend(counts.iter().cycle().take(BATCH).map(|count| count.to_le_bytes()));
         }
-        Self { units, draws }
+        Self { units, swaps, picks }
     }
 
     pub fn units(&self) -> &[usize] {
@@ -88,34 +109,16 @@ impl Draws {
         (0..self.bundle_count()).map(move |bundle| start(bundle)..start(bundle + 1))
     }
 
-    /// The first `samples` resamples. A batch has one entry for each bundle.
-    pub fn batches(&self, samples: usize) -> impl Iterator<Item = &[Draw]> {
-        self.draws.chunks(self.bundle_count()).take(samples / BATCH)
+    /// The first `samples` resamples.
+    pub fn batches(&self, samples: usize) -> impl Iterator<Item = Batch<'_>> {
+        let batches =
+            self.swaps.chunks(self.bundle_count()).zip(self.picks.chunks(self.bundle_count() + BATCH));
+        batches.map(|(swaps, picks)| Batch { swaps, picks }).take(samples / BATCH)
     }
 }
 
-fn swaps(random: &mut Pcg64Mcg) -> Draw {
-    let bits = u128::from(random.next_u64());
-    Draw(((bits | (bits >> 1) << 64) & Draw::LOWEST_BITS).to_le_bytes())
-}
-
-/// Each resample picks as many bundles as there are, with replacement.
-fn pick(batch: &mut [Draw], random: &mut Pcg64Mcg) {
-    for _ in 0..batch.len() {
-        for group in 0..BATCH / INDICES_PER_NUMBER {
-            let mut number = random.next_u64();
-            for offset in 0..INDICES_PER_NUMBER {
-                let bundle = take_index(&mut number, batch.len());
-                batch[bundle].0[group * INDICES_PER_NUMBER + offset] += 2;
-            }
-        }
-    }
-}
-
-/// Reads `number` as a fraction, and scales it. The whole part is the index, and the rest stays for the next.
+/// Reads the next number as a fraction, and scales it.
 #[inline]
-fn take_index(number: &mut u64, bound: usize) -> usize {
-    let scaled = u128::from(*number) * bound as u128;
-    *number = scaled as u64;
-    (scaled >> 64) as usize
+fn index_below(bound: usize, random: &mut Pcg64Mcg) -> usize {
+    ((u128::from(random.next_u64()) * bound as u128) >> 64) as usize
 }

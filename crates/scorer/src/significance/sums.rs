@@ -2,13 +2,11 @@
 
 use std::ops::Range;
 
-use super::draws::{BATCH, Draw, Draws};
+use super::draws::{BATCH, Draws, Weights};
 use crate::Statistics;
 
 /// One column's total in each resample of a batch.
 pub(super) type Sums = [f64; BATCH];
-
-const EVEN_BYTES: u128 = 0x00ff_00ff_00ff_00ff_00ff_00ff_00ff_00ff;
 
 /// Holds only the columns that have a cell.
 pub(super) struct Cells {
@@ -73,20 +71,21 @@ impl Cells {
         self.columns.iter().map(move |(_, runs)| self.runs[runs.clone()].iter().map(total).sum())
     }
 
-    pub fn sums(&self, batch: &[Draw], weight: impl Fn(Draw) -> u128) -> impl Iterator<Item = Sums> {
+    /// `weights` are a bundle's.
+    pub fn sums(&self, weights: impl Fn(usize) -> Weights) -> impl Iterator<Item = Sums> {
         self.columns.iter().map(move |(_, runs)| {
             let mut sums = [0.0; BATCH];
             for run in &self.runs[runs.clone()] {
-                // Each resample gets 16 bits. Its weights add up to the number of bundles at most, so they fit.
-                let (mut even, mut odd) = (0, 0);
+                // A resample's weights add up to the number of bundles at most, so they fit its 16 bits.
+                let (mut first, mut second) = (0, 0);
                 for &bundle in &self.bundles[run.bundles.start as usize..run.bundles.end as usize] {
-                    let weights = weight(batch[usize::from(bundle)]);
-                    even += weights & EVEN_BYTES;
-                    odd += (weights >> 8) & EVEN_BYTES;
+                    let weights = weights(usize::from(bundle));
+                    first += weights[0];
+                    second += weights[1];
                 }
-                for pair in 0..BATCH / 2 {
-                    sums[2 * pair] += run.value * f64::from((even >> (16 * pair)) as u16);
-                    sums[2 * pair + 1] += run.value * f64::from((odd >> (16 * pair)) as u16);
+                for sample in 0..BATCH / 2 {
+                    sums[sample] += run.value * f64::from((first >> (16 * sample)) as u16);
+                    sums[BATCH / 2 + sample] += run.value * f64::from((second >> (16 * sample)) as u16);
                 }
             }
             sums

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::draws::{BATCH, Draw, Draws};
+use super::draws::{BATCH, Batch, Draws};
 use super::sums::{Cells, Sums};
 use super::{Interval, Resampler, SAMPLES};
 use crate::{Columns, Formula, Statistics};
@@ -75,7 +75,7 @@ impl System {
         let interval = Interval::around(score, resampled.iter().copied()).ok_or(Untestable::Undefined)?;
         let swapped = (column_count <= MOST_KEPT_COLUMNS).then(|| {
             let mut sums = Vec::with_capacity(samples / BATCH * column_count);
-            draws.batches(samples).for_each(|batch| sums.extend(cells.sums(batch, Draw::swapped)));
+            draws.batches(samples).for_each(|batch| sums.extend(cells.sums(|bundle| batch.swapped(bundle))));
             sums
         });
         Ok(Self { score, interval, resampled, columns, cells, swapped })
@@ -105,11 +105,11 @@ impl System {
     }
 
     /// What each column gives away under the swaps of the batch with this number.
-    pub(super) fn swapped(&self, number: usize, batch: &[Draw]) -> Cow<'_, [Sums]> {
+    pub(super) fn swapped(&self, number: usize, batch: Batch<'_>) -> Cow<'_, [Sums]> {
         let count = self.cells.positions().len();
         match &self.swapped {
             Some(kept) => Cow::Borrowed(&kept[number * count..][..count]),
-            None => self.cells.sums(batch, Draw::swapped).collect(),
+            None => self.cells.sums(|bundle| batch.swapped(bundle)).collect(),
         }
     }
 }
@@ -129,7 +129,7 @@ fn bootstrap_totals(
     let (mut totals, mut sums) = (vec![0.0; width], Vec::new());
     for batch in draws.batches(samples) {
         sums.clear();
-        sums.extend(cells.sums(batch, Draw::picked));
+        sums.extend(cells.sums(|bundle| batch.picked(bundle)));
         for sample in 0..BATCH {
             cells.positions().zip(&sums).for_each(|(column, sums)| totals[column] = sums[sample]);
             scores.push(formula(&totals).unwrap_or(f64::NAN));
@@ -146,7 +146,7 @@ fn bootstrap_units(formula: &Formula, draws: &Draws, samples: usize) -> Vec<f64>
     for batch in draws.batches(samples) {
         scores.extend((0..BATCH).map(|sample| {
             weights.clear();
-            weights.extend(bundles.iter().map(|&bundle| f64::from(batch[bundle].picked_by(sample))));
+            weights.extend(bundles.iter().map(|&bundle| f64::from(batch.picked_by(sample, bundle))));
             formula(&weights).unwrap_or(f64::NAN)
         }));
     }

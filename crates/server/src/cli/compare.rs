@@ -8,7 +8,7 @@ use serde::Serialize;
 use tallyard_scorer::significance::{
     Comparison, GROUPS_EXPLAINED, Groups, Interval, Resampler, SAMPLES, System, groups,
 };
-use tallyard_scorer::{Gold, Scorer, Statistics};
+use tallyard_scorer::{Gold, Scorer};
 
 use crate::cli::score::inputs;
 use crate::cli::terminal::{aligned, print, print_json, printable, warn};
@@ -25,12 +25,6 @@ pub struct Args {
     /// Two or more systems' answers, each a file, a folder or a zip
     #[arg(value_name = "PREDICTION", required = true, num_args = 2..)]
     predictions: Vec<PathBuf>,
-}
-
-struct Scored {
-    name: String,
-    warnings: Vec<String>,
-    statistics: Statistics,
 }
 
 struct Entry {
@@ -78,14 +72,8 @@ struct Standing<'a> {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let scorer = args.scorer.load()?;
     let gold = inputs::load_gold(&scorer, &args.gold)?;
-    // The draws take about as long as reading two predictions.
-    let (resampler, scored) = std::thread::scope(|scope| {
-        let resampler = scope.spawn(|| Resampler::new(&scorer, gold.units().len(), None));
-        let scored = args.predictions.iter().map(|path| score(&scorer, &gold, path));
-        let scored = scored.collect::<anyhow::Result<Vec<_>>>();
-        (resampler.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), scored)
-    });
-    let entries = scored?.into_iter().map(|scored| Entry::new(&scorer, &resampler, scored));
+    let resampler = Resampler::new(&scorer, gold.units().len(), None);
+    let entries = args.predictions.iter().map(|path| Entry::read(&resampler, &scorer, &gold, path));
     let entries = entries.collect::<anyhow::Result<Vec<_>>>()?;
 
     let mut pairs = Vec::new();
@@ -110,15 +98,12 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn score(scorer: &Scorer, gold: &Gold, path: &Path) -> anyhow::Result<Scored> {
-    let (name, prediction) = (path.display().to_string(), inputs::load_prediction(scorer, gold, path)?);
-    let warnings = prediction.warnings().to_string().lines().map(|line| format!("{name}: {line}")).collect();
-    Ok(Scored { name, warnings, statistics: prediction.score() })
-}
-
 impl Entry {
-    fn new(scorer: &Scorer, resampler: &Resampler, scored: Scored) -> anyhow::Result<Self> {
-        let Scored { name, warnings, statistics } = scored;
+    fn read(resampler: &Resampler, scorer: &Scorer, gold: &Gold, path: &Path) -> anyhow::Result<Self> {
+        let (name, prediction) = (path.display().to_string(), inputs::load_prediction(scorer, gold, path)?);
+        let warnings =
+            prediction.warnings().to_string().lines().map(|line| format!("{name}: {line}")).collect();
+        let statistics = prediction.score();
         let refusal = || format!("{name} cannot be compared by {}", resampler.measure().name);
         let system = resampler.prepare(&statistics).with_context(refusal)?;
         let primary_score = scorer.report(&statistics, None).scores.get(&scorer.measures()[0].name);

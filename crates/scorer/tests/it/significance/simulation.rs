@@ -28,6 +28,21 @@ fn intervals_cover_95_percent_and_5_percent_of_true_nulls_are_rejected() {
     assert_near(rejections, 0.05, 0.025);
 }
 
+/// Resamples share draws, so this would show if they were too alike, as on sorted data they could be.
+#[test]
+fn an_interval_is_as_close_to_the_normal_one_as_10_000_independent_resamples_would_be() {
+    let errors = (300..340).map(|units| {
+        let values = || (0..units).map(|unit| f64::from(unit) / f64::from(units));
+        let system = Task::measuring("mae", values().map(|_| 0)).system(values());
+        let standard_error = (12.0 * f64::from(units)).sqrt().recip();
+        ((system.interval().high - system.score()) / standard_error - 1.96).powi(2)
+    });
+    // The 97.5th percentile of 10,000 independent normal values has a standard error of 0.027.
+    let error = (errors.sum::<f64>() / 40.0).sqrt();
+    println!("error of the interval's end: {error}");
+    assert!(error < 0.04, "{error}");
+}
+
 #[test]
 fn bundles_of_a_large_set_give_the_interval_and_the_p_value_of_its_units() {
     const UNITS: usize = 20_000;

@@ -24,7 +24,7 @@ use crate::store::results::{self, Clearance};
 
 /// More would push each other's draws and systems out of memory. With two, a slow board holds up no other.
 const BOARDS_AT_ONCE: usize = 2;
-/// Each takes up to 41 MB.
+/// Each takes up to 10 MB.
 const KEPT_RESAMPLERS: u64 = 4;
 const KEPT_LEDGERS: u64 = 500;
 
