@@ -44,6 +44,9 @@ impl Bundle {
             Report { scores: scores.collect(), tables, ..report }
         };
         let split = self.split(round);
-        (report(split.map(|split| &*split.private)), split.map(|split| report(Some(&split.public))))
+        (
+            report(split.map(|split| &*split.private)),
+            split.map(|split| report(Some(&split.public)).without_absent_labels()),
+        )
     }
 }

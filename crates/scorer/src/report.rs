@@ -10,6 +10,22 @@ pub struct Report {
     pub confusion: Option<Confusion>,
 }
 
+/// The columns in which the kinds count a row's gold.
+const GOLD_COUNTS: [&str; 2] = ["gold", "POS"];
+
+impl Report {
+    /// For a part of the gold. A predicted label is spelled as the whole gold spells it, so naming one that the
+    /// part lacks would tell whether the rest has it.
+    pub fn without_absent_labels(mut self) -> Self {
+        for table in &mut self.tables {
+            if let Some(gold) = table.columns.iter().position(|column| GOLD_COUNTS.contains(&&*column.name)) {
+                table.rows.retain(|row| row.values[gold] != Some(0.0));
+            }
+        }
+        Self { confusion: self.confusion.map(Confusion::with_absent_labels_as_one), ..self }
+    }
+}
+
 /// Values by measure, primary first. `None` is undefined; every other value is finite.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scores(Vec<(String, Option<f64>)>);
@@ -112,4 +128,24 @@ pub struct Row {
 pub struct Confusion {
     pub labels: Vec<String>,
     pub counts: Vec<Vec<u64>>,
+}
+
+impl Confusion {
+    fn with_absent_labels_as_one(self) -> Self {
+        let (present, absent): (Vec<usize>, Vec<usize>) =
+            (0..self.labels.len()).partition(|&gold| self.counts[gold].iter().any(|&count| count > 0));
+        let mut groups: Vec<(String, Vec<usize>)> =
+            present.into_iter().map(|label| (self.labels[label].clone(), vec![label])).collect();
+        if !absent.is_empty() {
+            groups.push(("(other)".to_owned(), absent));
+        }
+        let row = |gold: usize| {
+            groups
+                .iter()
+                .map(|(_, members)| members.iter().map(|&taken| self.counts[gold][taken]).sum())
+                .collect()
+        };
+        let counts = groups.iter().map(|(_, members)| row(members[0])).collect();
+        Self { labels: groups.into_iter().map(|(label, _)| label).collect(), counts }
+    }
 }

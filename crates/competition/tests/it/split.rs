@@ -81,6 +81,45 @@ fn rounds_may_share_gold_only_if_their_feedback_keeps_to_one_public_part() {
     assert!(leaks(&half("public", 1), "feedback = 'full'"));
 }
 
+#[test]
+fn a_guessed_label_does_not_tell_whether_the_private_part_has_it() {
+    let labels = |[one, two, three]: [&str; 3]| format!("id,label\n1,{one}\n2,{two}\n3,{three}\n");
+    let spans = |labels: [&str; 3]| {
+        let span = |(id, label)| {
+            format!(
+                r#"{{"id": "{id}", "text": "word", "spans": [{{"start": 0, "end": 4, "label": "{label}"}}]}}"#
+            )
+        };
+        (1..).zip(labels).map(span).collect::<Vec<_>>().join("\n")
+    };
+    let check = |preset: &str, file: &str, write: &dyn Fn([&str; 3]) -> String| {
+        let public_report = |private_label| {
+            let definition = format!(
+                "slug = 'c'\ntitle = 'C'\n[[subtasks]]\nid = 's'\nscorer = {{ preset = '{preset}' }}\n[[phases]]\n\
+                 id = 'p'\nopens = 2030-01-01\ngold = 'gold'\nfeedback = 'public'\npublic_part = {{ list = 'ids.txt' }}"
+            );
+            let files = |files: &[(&str, String)]| -> Files {
+                files.iter().map(|(name, text)| ((*name).to_owned(), Bytes::from(text.clone()))).collect()
+            };
+            let bundle = Bundle::load(files(&[
+                ("competition.toml", definition),
+                (&format!("gold/{file}"), write(["red", "red", private_label])),
+                ("ids.txt", "1\n2\n".to_owned()),
+            ]))
+            .unwrap();
+            let round = bundle.definition.rounds().next().unwrap();
+            let guess =
+                bundle.gold(round).validate(&files(&[(file, write(["TEAL", "Teal", "red"]))])).unwrap();
+            bundle.reports(round, &guess.score()).1.unwrap()
+        };
+        assert_eq!(public_report("teal"), public_report("pink"), "{preset}");
+        assert_eq!(public_report("teal").tables[0].rows[0].label, "red");
+    };
+    check("classification", "a.csv", &labels);
+    check("multilabel", "a.csv", &labels);
+    check("spans", "a.jsonl", &spans);
+}
+
 struct Guess(Vec<bool>, Scores);
 
 impl Contender for Guess {

@@ -50,8 +50,8 @@ pub(super) struct LabelReader<'a> {
     pub vocabulary: Vocabulary,
     /// Only what this side has written, so that the limit on it tells nothing of the gold.
     spellings: HashMap<String, Label>,
-    /// The gold's labels by their [`caseless`] forms.
-    caseless: HashMap<String, Label>,
+    /// The labels by their [`caseless`] forms, where letter case is ignored.
+    caseless: Option<HashMap<String, Label>>,
     refusals: usize,
 }
 
@@ -65,7 +65,7 @@ impl<'a> LabelReader<'a> {
         if let Some(first) = vocabulary.unscored {
             vocabulary.numbers.extend(scheme.unscored.iter().map(|label| (label.clone(), first)));
         }
-        Self::new(scheme, vocabulary, HashMap::default())
+        Self::new(scheme, vocabulary, None)
     }
 
     /// Without declared labels no message may say that `Yes` should be `yes`, since that is the gold's
@@ -74,7 +74,7 @@ impl<'a> LabelReader<'a> {
         let mut forms: HashMap<_, _> =
             gold.numbers.iter().map(|(name, &label)| (caseless(name), label)).collect();
         if scheme.declared.is_some() || forms.len() < gold.numbers.len() {
-            forms.clear();
+            return Self::new(scheme, gold.clone(), None);
         }
         // A comparison such as `p > 0.5` writes truth values where the gold has numbers, or the reverse.
         for (written, meant) in [("true", "1"), ("false", "0"), ("1", "true"), ("0", "false")] {
@@ -82,10 +82,10 @@ impl<'a> LabelReader<'a> {
                 forms.entry(written.to_owned()).or_insert(label);
             }
         }
-        Self::new(scheme, gold.clone(), forms)
+        Self::new(scheme, gold.clone(), Some(forms))
     }
 
-    fn new(scheme: &'a Scheme, vocabulary: Vocabulary, caseless: HashMap<String, Label>) -> Self {
+    fn new(scheme: &'a Scheme, vocabulary: Vocabulary, caseless: Option<HashMap<String, Label>>) -> Self {
         Self { scheme, vocabulary, spellings: HashMap::default(), caseless, refusals: 0 }
     }
 
@@ -119,10 +119,18 @@ impl<'a> LabelReader<'a> {
             return Err(format!("there are more different labels than the limit of {MOST_LABELS}"));
         }
         let name = canonical(text);
-        let known = self.vocabulary.find(&name).or_else(|| self.caseless.get(&caseless(&name)).copied());
+        let known =
+            self.vocabulary.find(&name).or_else(|| self.caseless.as_ref()?.get(&caseless(&name)).copied());
         let label = match (known, &self.scheme.declared) {
             (Some(label), _) => label,
-            (None, None) => self.vocabulary.insert(&name),
+            (None, None) => {
+                // If only the gold's labels were matched in any case, a macro average would tell which it has.
+                let label = self.vocabulary.insert(&name);
+                if let Some(forms) = &mut self.caseless {
+                    forms.insert(caseless(&name), label);
+                }
+                label
+            }
             (None, Some(declared)) => {
                 // Only the first problems are listed, and a hint costs a comparison with every label.
                 self.refusals += 1;

@@ -55,6 +55,10 @@ impl Slots {
             let used: HashSet<&str> = spans.map(|span| gold.names()[span.label as usize].as_str()).collect();
             spellings.values_mut().for_each(|names| names.retain(|name| used.contains(name)));
         }
+        // So is one that only the prediction has, or a macro average would tell which labels the gold has.
+        for (_, name) in predicted.scored() {
+            spellings.entry(name.to_lowercase()).or_insert_with(|| vec![name]);
+        }
         let respell = |name: &str| match spellings.get(&name.to_lowercase()).map(Vec::as_slice) {
             Some([only]) => (*only).to_owned(),
             _ => name.to_owned(),
