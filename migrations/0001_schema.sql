@@ -76,6 +76,8 @@ CREATE TABLE rounds (
     phase TEXT NOT NULL,
     subtask TEXT NOT NULL,
     released_at BIGINT,
+    -- When a revision last changed which scores the leaderboard shows.
+    rules_changed_at BIGINT,
     judges_per_item BIGINT NOT NULL DEFAULT 2,
     -- Rises with everything that can change the leaderboard.
     version BIGINT NOT NULL DEFAULT 0,

@@ -283,6 +283,11 @@ async fn go_live(
             may_wait = false;
             continue;
         }
+        for record in records.iter().filter(|record| record.has_entries) {
+            if board_rules(&organizer.visit.bundle, record) != board_rules(bundle, record) {
+                rounds::mark_rules_changed(&mut tx, record.id, app.now()).await?;
+            }
+        }
         competitions::activate(&mut tx, competition.id, number, app.now()).await?;
         let effect =
             if rescored.is_empty() { String::new() } else { format!(", re-scoring {}", rescored.join(", ")) };
@@ -316,6 +321,12 @@ pub(super) async fn queue_rescore(
 
 fn scoring_key<'a>(bundle: &'a Bundle, record: &RoundRecord) -> Option<&'a str> {
     bundle.definition.round(&record.phase, &record.subtask).map(|round| bundle.scoring_key(round))
+}
+
+/// All that decides which scores a round's leaderboard shows, and to whom.
+fn board_rules<'a>(bundle: &'a Bundle, record: &RoundRecord) -> Option<impl PartialEq + use<'a>> {
+    let round = bundle.definition.round(&record.phase, &record.subtask)?;
+    Some((bundle.scoring_key(round), round.feedback, round.ladder_margin, round.counts, round.leaderboard))
 }
 
 async fn wait_for_rescore(app: &App, competition: CompetitionId, revision: i64) -> Result<()> {

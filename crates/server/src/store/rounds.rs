@@ -14,6 +14,7 @@ pub struct RoundRecord {
     pub phase: String,
     pub subtask: String,
     pub released_at: Option<Time>,
+    pub rules_changed_at: Option<Time>,
     pub version: i64,
     /// The latest deadline granted to any team.
     pub last_extension: Option<Time>,
@@ -65,6 +66,10 @@ pub async fn ensure(tx: &mut Tx, competition: CompetitionId, phase: &str, subtas
 
 pub async fn mark_released(tx: &mut Tx, round: RoundId, at: Time) -> Result<()> {
     query("UPDATE rounds SET released_at = $2 WHERE id = $1").bind(round).bind(at).run(tx).await
+}
+
+pub async fn mark_rules_changed(tx: &mut Tx, round: RoundId, at: Time) -> Result<()> {
+    query("UPDATE rounds SET rules_changed_at = $2 WHERE id = $1").bind(round).bind(at).run(tx).await
 }
 
 /// Notes that a team's row on the round's leaderboard may have changed. The round stays locked to the

@@ -73,7 +73,9 @@ pub(super) fn of(visit: &Visit, view: &RoundView<'_>, sight: Sight, standings: &
         let counting = &standing.entry;
         for waypoint in standings.trails.get(&counting.team_id).into_iter().flat_map(|trail| trail.iter()) {
             let is_named = is_organizer || waypoint.entry == counting.id;
-            if is_named || (was_live && waypoint.once_counted) {
+            let came_under_these_rules =
+                view.record.rules_changed_at.is_none_or(|changed| waypoint.at > changed);
+            if is_named || (was_live && came_under_these_rules && waypoint.once_counted) {
                 let is_own = own_team == Some(counting.team_id);
                 seen.push((waypoint, (is_named || is_own).then_some(&counting.team)));
             }

@@ -23,20 +23,23 @@ const AFTER_GOLD: &str = "2030-04-03T00:00:00Z";
 const FULL: &str = "feedback = 'full'";
 
 /// One subtask in one phase. `extra` goes above the subtask, and `settings` into the phase.
-async fn hosting_with(extra: &str, scorer: &str, settings: &str, gold: &Files) -> (TestApp, Client) {
+fn folder(extra: &str, scorer: &str, settings: &str, gold: &Files) -> Files {
     let definition = format!(
         "slug = 'terms'\ntitle = 'Terms'\n{extra}\n[[subtasks]]\nid = 'task'\ntitle = 'Task'\nscorer = {{ {scorer} }}\n\
          [[phases]]\nid = 'main'\ntitle = 'Main'\nopens = 2030-01-01\ngold = 'gold'\n{settings}"
     );
     let public: String = (0..5).map(|id| format!("{id}\n")).collect();
-    let folder = merged([
+    merged([
         file("competition.toml", &definition),
         file("terms.md", "# Terms"),
         file("public.txt", &public),
         inside("gold", gold),
-    ]);
+    ])
+}
+
+async fn hosting_with(extra: &str, scorer: &str, settings: &str, gold: &Files) -> (TestApp, Client) {
     let test = TestApp::new().await;
-    let organizer = test.host(&folder).await;
+    let organizer = test.host(&folder(extra, scorer, settings, gold)).await;
     (test, organizer)
 }
 

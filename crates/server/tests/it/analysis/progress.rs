@@ -46,3 +46,19 @@ async fn only_counting_entries_appear_where_the_others_were_never_known_to_be_sh
         assert_eq!(milestones(&organizer).await[0], json!([0.9]), "{settings}");
     }
 }
+
+#[tokio::test]
+async fn a_change_of_rules_shows_no_score_that_the_earlier_rules_kept_off_the_board() {
+    for earlier in ["feedback = 'none'", "feedback = 'full'\ncounts = 'chosen'"] {
+        let (test, organizer) = hosting(earlier).await;
+        let team = test.team("red").await;
+        send(&test, &team, [wrong_at(0..1), wrong_at(0..5)]).await;
+        organizer.put_zip(COMPETITION, &folder("", ACCURACY, FULL, &wrong_at(0..0))).await.ok();
+        assert_eq!(milestones(&test.visitor).await[0], json!([0.5]), "{earlier}");
+
+        send(&test, &team, [wrong_at(0..3), wrong_at(0..6)]).await;
+        let retitled = folder("summary = 'New words'", ACCURACY, FULL, &wrong_at(0..0));
+        organizer.put_zip(COMPETITION, &retitled).await.ok();
+        assert_eq!(milestones(&test.visitor).await[0], json!([0.7]), "{earlier}");
+    }
+}
