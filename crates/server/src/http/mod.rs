@@ -5,6 +5,7 @@ mod attachment;
 mod chart;
 mod client_address;
 mod connections;
+mod crowd;
 mod extract;
 mod health;
 mod lingering;
@@ -53,6 +54,7 @@ pub fn router(app: &App) -> anyhow::Result<Router> {
         .layer(middleware::from_fn_with_state(app.clone(), pace::keep))
         .layer(middleware::from_fn(problem::for_every_error))
         .layer(middleware::from_fn_with_state(app.clone(), pages::as_pages))
+        .layer(middleware::from_fn_with_state(crowd::Crowds::default(), crowd::share_leaderboards))
         .layer(middleware::from_fn_with_state(app.clone(), every_answer))
         .with_state(app.clone()))
 }

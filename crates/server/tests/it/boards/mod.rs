@@ -1,5 +1,6 @@
 //! Intervals and groups, comparisons, the overall board, and what leaves the site.
 
+mod crowd;
 mod overall;
 mod sharing;
 mod significance;
