@@ -11,6 +11,7 @@ pub struct Pool<'a> {
     /// The training sizes, from the smallest, which is that of the seed set.
     pub sizes: Vec<usize>,
     labelled: Files,
+    documents: BTreeSet<String>,
     gold: &'a Gold,
 }
 
@@ -28,26 +29,24 @@ impl<'a> Pool<'a> {
             .each
             .iter()
             .filter_map(|(size, _)| usize::try_from(*size).ok());
-        Some(Self {
-            sizes: sizes.collect(),
-            labelled: bundle.gold_files(&round.as_pool()?),
-            gold: bundle.gold(round),
-        })
+        let labelled = bundle.gold_files(&round.as_pool()?);
+        let documents = labelled.names().map(|name| document_of(name).to_owned()).collect();
+        Some(Self { sizes: sizes.collect(), labelled, documents, gold: bundle.gold(round) })
     }
 
-    pub fn documents(&self) -> BTreeSet<&str> {
-        self.labelled.names().map(document_of).collect()
+    /// By name.
+    pub fn documents(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.documents.iter().map(String::as_str)
     }
 
     /// What every team starts with: the first documents by name.
     pub fn seed(&self) -> impl Iterator<Item = &str> {
-        self.documents().into_iter().take(self.sizes[0])
+        self.documents().take(self.sizes[0])
     }
 
     /// The document that a team means, with or without an extension.
     pub fn find(&self, typed: &str) -> Option<&str> {
-        let documents = self.documents();
-        documents.get(typed).or_else(|| documents.get(document_of(typed))).copied()
+        self.documents.get(typed).or_else(|| self.documents.get(document_of(typed))).map(String::as_str)
     }
 
     pub fn labels(&self, documents: &BTreeSet<String>) -> Files {

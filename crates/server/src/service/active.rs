@@ -79,8 +79,7 @@ impl Run {
             steps,
         };
         let had = run.documents();
-        run.available =
-            pool.documents().into_iter().filter(|name| !had.contains(*name)).map(str::to_owned).collect();
+        run.available = pool.documents().filter(|name| !had.contains(*name)).map(str::to_owned).collect();
         if let Some(size) = run.size {
             run.budget = size.saturating_sub(had.len());
             run.turn = if run.budget > 0 { Turn::Choose } else { Turn::Predict };
@@ -117,10 +116,7 @@ fn pool_of<'a>(visit: &'a Visit, view: &RoundView<'_>) -> Result<Pool<'a>> {
     let pool = Pool::of(&visit.bundle, view.round)
         .ok_or_else(|| Error::not_found("active learning in this round"))?;
     if !view.disclosure.inputs {
-        return Err(Error::forbidden(
-            "round_closed",
-            format!("This round opens at {}.", visit.format(view.window.opens)),
-        ));
+        return Err(visit.not_open_yet(view));
     }
     Ok(pool)
 }

@@ -72,10 +72,7 @@ pub async fn of_round(visit: &Visit, phase: &str, subtask: &str, data: RoundData
                 Error::forbidden("gold_not_published", "This round's gold has not been published.")
             }
             _ if view.disclosure.inputs => Error::not_found("input data in this round"),
-            _ => Error::forbidden(
-                "round_closed",
-                format!("This round opens at {}.", visit.format(view.window.opens)),
-            ),
+            _ => visit.not_open_yet(&view),
         });
     }
     let content = match data {

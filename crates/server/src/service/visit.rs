@@ -207,6 +207,10 @@ impl Visit {
         self.definition().zone.format(time.into())
     }
 
+    pub(super) fn not_open_yet(&self, view: &RoundView<'_>) -> Error {
+        Error::forbidden("round_closed", format!("This round opens at {}.", self.format(view.window.opens)))
+    }
+
     fn view<'a>(&'a self, round: &'a Round) -> Option<RoundView<'a>> {
         let record = self.records.iter().find(|record| record.is_of(round))?;
         let facts = record.facts();
