@@ -6,7 +6,7 @@ use std::os::fd::{OwnedFd, RawFd};
 use std::os::unix::fs::fchown;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
-use std::process::{Child, Command};
+use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 use command_fds::{CommandFdExt, FdMapping};
@@ -35,7 +35,33 @@ const OPEN_FILES: u64 = 4096;
 /// Enough for the server, and the thread that enforces the limits, to come first.
 const NICENESS: i32 = 5;
 
+/// A process group that is killed when this is dropped, or when we die. Bubblewrap dies with us too,
+/// but if that happens while it starts, it leaves a child that waits for ever.
+struct Group {
+    leader: Child,
+}
+
+impl Group {
+    fn new() -> io::Result<Group> {
+        let mut leader = Command::new("/bin/sh");
+        leader.args(["-c", "read -r _; kill -KILL 0"]).env_clear().process_group(0).stdin(Stdio::piped());
+        Ok(Group { leader: leader.spawn()? })
+    }
+
+    /// Waiting closes the leader's input first.
+    fn end(&mut self) -> io::Result<()> {
+        self.leader.wait().map(drop)
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        let _ = self.end();
+    }
+}
+
 pub(super) struct Launched {
+    group: Group,
     bubblewrap: Child,
     first: Option<(Pid, OwnedFd)>,
     pub(super) control: BufReader<UnixStream>,
@@ -75,7 +101,9 @@ impl Launched {
         for &child_fd in &confinement.inherited {
             descriptors.push(FdMapping { parent_fd: File::open("/dev/null")?.into(), child_fd });
         }
+        let group = Group::new()?;
         let bubblewrap = command(confinement.as_root, job, view, software)
+            .process_group(group.leader.id().cast_signed())
             .stdin(OwnedFd::from(their_control))
             .stdout(their_stdout)
             .stderr(their_stderr)
@@ -84,7 +112,7 @@ impl Launched {
             .spawn()?;
 
         let mut launched =
-            Launched { bubblewrap, first: None, control: BufReader::new(control), stdout, stderr };
+            Launched { group, bubblewrap, first: None, control: BufReader::new(control), stdout, stderr };
         match launched.prepare(information, confinement.as_root, &job.limits) {
             Ok(()) => Ok(launched),
             Err(error) => Err(Error::Start(launched.complaint().unwrap_or_else(|| error.to_string()))),
@@ -141,7 +169,7 @@ impl Launched {
     pub(super) fn end(&mut self) -> io::Result<()> {
         let signalled = self.first.take().map(|(_, first)| process::pidfd_send_signal(first, Signal::KILL));
         if signalled != Some(Ok(())) {
-            self.bubblewrap.kill()?;
+            self.group.end()?;
         }
         self.bubblewrap.wait().map(drop)
     }
@@ -170,8 +198,6 @@ pub(super) fn inherited_descriptors() -> io::Result<Vec<RawFd>> {
 fn command(as_root: bool, job: &Job<'_>, view: &View, software: &Software) -> Command {
     let nobody = NOBODY.to_string();
     let mut command = Command::new("bwrap");
-    // Ctrl-C in the server's terminal is for the server to handle.
-    command.process_group(0);
     command.args(["--unshare-all", "--unshare-user", "--hostname", "sandbox", "--clearenv", "--chdir", "/"]);
     command.args(["--new-session", "--die-with-parent", "--as-pid-1", "--cap-drop", "ALL"]);
     command.args(["--seccomp", "3", "--info-fd", "4"]);

@@ -80,3 +80,19 @@ fn killing_the_server_ends_every_process() {
     server.wait().unwrap();
     wait_until(|| is_gone(&seconds));
 }
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn killing_the_server_while_a_sandbox_starts_leaves_nothing() {
+    if crate::in_child() {
+        let job = script(&format!(": {}", marked_seconds(4, parent_id())));
+        return (0..1000).for_each(|_| drop(run(&job)));
+    }
+    for milliseconds in 50..90 {
+        let mut server = crate::child().stdout(Stdio::null()).spawn().unwrap();
+        thread::sleep(Duration::from_millis(milliseconds));
+        server.kill().unwrap();
+        server.wait().unwrap();
+    }
+    wait_until(|| is_gone(&marked_seconds(4, process::id())));
+}
