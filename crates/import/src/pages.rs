@@ -2,19 +2,19 @@
 
 use std::collections::{HashMap, HashSet};
 
-use htmd::element_handler::Handlers;
+use htmd::element_handler::{HandlerResult, Handlers};
 use htmd::options::{BrStyle, BulletListMarker, NestingDepthLimit, Options, TranslationMode};
 use htmd::{Element, HtmlToMarkdown};
 use pulldown_cmark::{Event, Parser, Tag};
 
-use crate::manifest::Field;
+use crate::manifest::{Field, one_line};
 use crate::names::listed;
 use crate::plan::Page;
 use crate::source::{Source, text_of};
 
 const MAX_BYTES: usize = 8 << 20;
 /// Parsing HTML takes time in proportion to the square of the nesting, and any tag may nest.
-const MAX_TAGS: usize = 10_000;
+const MAX_TAGS: usize = 5000;
 const MAX_DEPTH: usize = 60;
 /// They only set their content apart.
 const BOXES: [&str; 10] =
@@ -67,7 +67,7 @@ pub fn read(title: String, field: Field, source: &Source) -> Option<Page> {
 }
 
 fn from_html(html: &str) -> Option<String> {
-    if html.matches('<').count() - html.matches("</").count() > MAX_TAGS {
+    if html.matches('<').count() > MAX_TAGS {
         return None;
     }
     // Without styles and classes, most tags have a Markdown form.
@@ -102,12 +102,21 @@ fn from_html(html: &str) -> Option<String> {
                 .into(),
         )
     };
-    HtmlToMarkdown::builder()
-        .options(options)
-        .add_handler(BOXES.to_vec(), unboxed)
-        .build()
-        .convert(&*plain)
-        .ok()
+    let converter = HtmlToMarkdown::builder().options(options).add_handler(BOXES.to_vec(), unboxed);
+    converter.add_handler(vec!["img"], image).build().convert(&*plain).ok()
+}
+
+/// Always in Markdown, whose images become links when a page is shown. The sanitizer has dropped embedded ones.
+fn image(_: &dyn Handlers, element: &Element) -> Option<HandlerResult> {
+    let label = element.node.attr("alt").map(|text| one_line(&text)).filter(|label| !label.is_empty());
+    let address = destination(element.node.attr("src")?.trim());
+    Some(format!("![{}]({address})", escaped(label.as_deref().unwrap_or("Image"))).into())
+}
+
+/// An address as a Markdown link takes it.
+pub fn destination(address: &str) -> String {
+    let address = address.replace(['<', '>', '\n', '\\'], "");
+    if address.contains([' ', '(', ')']) { format!("<{address}>") } else { address }
 }
 
 /// A link or an image that points into the bundle would be dead here, so only its text stays.
@@ -134,7 +143,7 @@ fn without_local_addresses(markdown: &str) -> (String, Vec<String>) {
         kept += &markdown[copied..range.start];
         kept += label.filter(|label| !label.starts_with("![")).unwrap_or_default();
         copied = range.end;
-        lost.extend((!address.is_empty()).then(|| crate::manifest::one_line(&address)));
+        lost.extend((!address.is_empty()).then(|| one_line(&address)));
     }
     lost.dedup();
     (kept + &markdown[copied..], lost)
@@ -153,10 +162,9 @@ impl Page {
         let (first, rest) = body.split_once('\n').unwrap_or((body, ""));
         let is_title =
             first.starts_with('#') && first.trim_matches(['#', '*', ' ']).eq_ignore_ascii_case(&self.title);
-        format!(
-            "# {}\n\n{}\n",
-            escaped(&self.title),
-            if is_title { rest.trim_start_matches('\n') } else { body }
-        )
+        let body = if is_title { rest.trim_start_matches('\n') } else { body };
+        // A page has one top heading.
+        let demotion = if body.starts_with("# ") { "#" } else { "" };
+        format!("# {}\n\n{demotion}{body}\n", escaped(&self.title))
     }
 }

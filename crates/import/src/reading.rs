@@ -128,14 +128,7 @@ pub fn shown(phase: Table) -> (bool, bool) {
 pub fn shows_details(top: Table) -> bool {
     let places = ["show_detailed_results_in_submission_panel", "show_detailed_results_in_leaderboard"];
     let [in_panel, on_board] = places.map(|key| top.flag(key).unwrap_or(true));
-    let is_shown = top.is_on("enable_detailed_results") && (in_panel || on_board);
-    if is_shown && on_board {
-        top.log.changed(
-            None,
-            "Detailed results are shown to their own team and to organizers, not on the board.",
-        );
-    }
-    is_shown
+    top.is_on("enable_detailed_results") && (in_panel || on_board)
 }
 
 /// Reports the keys at the top that need more than a fixed sentence.
@@ -166,7 +159,9 @@ pub fn note_image(table: Table, field: Option<Field>, image: &str) {
 pub fn about(top: Table) -> Vec<(String, String)> {
     let keys = [("Reward", "reward"), ("Contact", "contact_email")];
     keys.into_iter()
-        .filter_map(|(heading, key)| Some((heading.to_owned(), top.text(key)?.to_owned())))
+        .filter_map(|(heading, key)| {
+            Some((heading.to_owned(), top.text(key).filter(|text| *text != "0")?.to_owned()))
+        })
         .collect()
 }
 

@@ -16,6 +16,7 @@ const USUAL_TOTAL: i64 = 100;
 const USUAL_PER_DAY: i64 = 5;
 const USUAL_SECONDS: i64 = 600;
 const USUAL_IMAGE: &str = "codalab/codalab-legacy:py37";
+const MAX_ROUNDS: usize = 1000;
 const CODE_EXTENSIONS: [&str; 8] = ["py", "ipynb", "r", "sh", "jl", "pkl", "pickle", "jar"];
 
 struct Reader<'a> {
@@ -44,10 +45,15 @@ pub fn read(top: Table, source: &Source, options: &Options) -> Option<Plan> {
     top.require("phases")?;
     let mut tables: Vec<Table> = top.tables("phases").into_iter().map(|(_, table)| table).collect();
     tables.sort_by_cached_key(|table| table.integer("index").unwrap_or(0));
-    let phases: Vec<Option<Phase>> = tables.iter().map(|table| reader.phase(*table)).collect();
-    reading::note_usual_quota(&tables, "name", [USUAL_TOTAL, USUAL_PER_DAY], Platform::Codabench);
     let used: Vec<i64> =
         tables.iter().flat_map(|table| task_indexes(*table)).map(|(_, index)| index).collect();
+    if used.len() > MAX_ROUNDS {
+        return top
+            .log
+            .refuse(top.line, format!("the phases may name at most {MAX_ROUNDS} tasks between them"));
+    }
+    let phases: Vec<Option<Phase>> = tables.iter().map(|table| reader.phase(*table)).collect();
+    reading::note_usual_quota(&tables, "name", [USUAL_TOTAL, USUAL_PER_DAY], Platform::Codabench);
     for (index, task) in reader.tasks.iter().filter(|(index, _)| !used.contains(index)) {
         top.log.left_out(task.line, format!("The task with index {index} is in no phase."));
     }

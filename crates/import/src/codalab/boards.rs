@@ -1,10 +1,19 @@
 //! Version 1's `leaderboard`.
 
+use std::cmp::Reverse;
+
 use crate::columns;
 use crate::manifest::{Field, Table, one_line};
 use crate::plan::{Board, Column, Computed, Operation};
 
 const MAX_WEIGHT: f64 = 1e6;
+
+struct Placed {
+    rank: i64,
+    /// The column with the highest ranks its board.
+    selection: i64,
+    column: Column,
+}
 
 pub fn read(top: Table) -> Option<Vec<Board>> {
     let section = top.require("leaderboard")?.table()?;
@@ -15,8 +24,7 @@ pub fn read(top: Table) -> Option<Vec<Board>> {
     }
     declared.sort_by_key(|(rank, ..)| *rank);
 
-    // For each title: its columns' ranks, `selection_default`s and settings.
-    let mut found: Vec<(String, Vec<(i64, i64, Column)>)> =
+    let mut found: Vec<(String, Vec<Placed>)> =
         declared.iter().map(|(.., title)| (title.clone(), Vec::new())).collect();
     for (position, (field, table)) in (1..).zip(section.tables("columns")) {
         let label = table.get("leaderboard").and_then(label_of);
@@ -33,16 +41,15 @@ pub fn read(top: Table) -> Option<Vec<Board>> {
         });
         let (rank, selection) =
             (table.integer("rank").unwrap_or(position), table.integer("selection_default").unwrap_or(0));
-        found[board].1.extend(read_column(field, table).map(|column| (rank, selection, column)));
+        found[board].1.extend(read_column(field, table).map(|column| Placed { rank, selection, column }));
     }
     section.finish(&["column_groups"]);
 
     let boards = found.into_iter().filter_map(|(title, mut columns)| {
-        columns.sort_by_key(|(rank, ..)| *rank);
-        let (.., primary) = columns.iter().min_by_key(|(_, selection, _)| std::cmp::Reverse(*selection))?;
-        let ranked_by = primary.key.clone();
+        columns.sort_by_key(|placed| placed.rank);
+        let ranked_by = columns.iter().min_by_key(|placed| Reverse(placed.selection))?.column.key.clone();
         let title = if title.is_empty() { "Results".to_owned() } else { title };
-        Some(Board { title, ranked_by, columns: columns.into_iter().map(|(.., column)| column).collect() })
+        Some(Board { title, ranked_by, columns: columns.into_iter().map(|placed| placed.column).collect() })
     });
     columns::settle(boards.collect(), section)
 }

@@ -159,8 +159,8 @@ fn dataset_links(phase: Table) -> Option<String> {
         };
         let description =
             dataset.line_of_text("description").map(|text| format!(": {}", pages::escaped(&text)));
-        let address = address.replace(['<', '>', '\n', '\\'], "");
-        Some(format!("- [{}](<{address}>){}\n", pages::escaped(&name), description.unwrap_or_default()))
+        let address = pages::destination(address);
+        Some(format!("- [{}]({address}){}\n", pages::escaped(&name), description.unwrap_or_default()))
     };
     let links: String = phase.tables("datasets").into_iter().filter_map(link).collect();
     let heading = pages::escaped(&phase.line_of_text("label").unwrap_or_else(|| "Downloads".to_owned()));

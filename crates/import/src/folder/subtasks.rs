@@ -1,6 +1,7 @@
 //! Which tasks of different phases are one subtask.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 
 use crate::names::Ids;
 use crate::plan::{Board, Phase, Plan, Task};
@@ -13,6 +14,8 @@ pub struct Subtask<'a> {
     pub title: String,
     /// By the phase's position. Never empty.
     pub rounds: Vec<(usize, &'a Task)>,
+    /// Those of its program, if there are other subtasks to tell it from.
+    words: HashSet<&'a str>,
 }
 
 pub fn group(phases: &[Phase]) -> Vec<Subtask<'_>> {
@@ -40,7 +43,8 @@ pub fn group(phases: &[Phase]) -> Vec<Subtask<'_>> {
     let (mut ids, is_alone) = (Ids::default(), groups.len() == 1);
     let named = groups.into_iter().map(|rounds| {
         let title = title_of(&rounds, is_alone);
-        Subtask { id: ids.next(&title, "task"), title, rounds }
+        let words = if is_alone { HashSet::new() } else { words_in(&rounds[0].1.program) };
+        Subtask { id: ids.next(&title, "task"), title, rounds, words }
     });
     named.collect()
 }
@@ -102,7 +106,7 @@ impl Subtask<'_> {
         let (logs, output) = (phases.iter().all(|it| it.shows_logs), phases.iter().all(|it| it.shows_output));
         if phases.iter().any(|phase| (phase.shows_logs, phase.shows_output) != (logs, output)) {
             let message = format!(
-                "What one phase of {:?} hid of logs and output is hidden in all; see `show`.",
+                "What one phase of {:?} hid of logs, output and details is hidden in all; see `show`.",
                 self.title
             );
             log.changed(None, message);
@@ -114,6 +118,12 @@ impl Subtask<'_> {
             );
             return Vec::new();
         }
+        if plan.shows_details && logs {
+            log.changed(
+                None,
+                "Detailed results are shown to their own team and to organizers, not on the board.",
+            );
+        }
         let parts = [("details", plan.shows_details && logs), ("logs", logs), ("output", output)];
         parts.into_iter().filter(|(_, is_shown)| *is_shown).map(|(name, _)| name).collect()
     }
@@ -121,10 +131,9 @@ impl Subtask<'_> {
     /// The platforms have one list of columns for all programs, each of which may fill only its own. Ranked by
     /// another program's column, this subtask would rank nobody.
     pub fn ranked_by<'b>(&self, board: &'b Board, all: &[Subtask], log: &Log) -> &'b str {
-        let is_anothers = all.iter().any(|other| other.program().digest != self.program().digest)
-            && !self.names(&board.ranked_by)
-            && all.iter().any(|other| other.names(&board.ranked_by));
-        let own = || board.columns.iter().find(|column| !column.is_hidden && self.names(&column.key));
+        let is_anothers =
+            !self.mentions(&board.ranked_by) && all.iter().any(|other| other.mentions(&board.ranked_by));
+        let own = || board.columns.iter().find(|column| !column.is_hidden && self.mentions(&column.key));
         let Some(own) = is_anothers.then(own).flatten() else { return &board.ranked_by };
         let message = format!(
             "The program of {:?} does not mention {:?}, so its board is ranked by {:?}. Check `ranked_by`.",
@@ -134,15 +143,18 @@ impl Subtask<'_> {
         &own.key
     }
 
-    /// Whether the program's text has the key as a word.
-    fn names(&self, key: &str) -> bool {
-        const LONGEST_SCRIPT: usize = 256 * 1024;
-        let is_word_part = |c: char| c.is_alphanumeric() || c == '_';
-        let scripts = self.program().files.iter().filter(|(_, bytes)| bytes.len() <= LONGEST_SCRIPT);
-        scripts.filter_map(|(_, bytes)| std::str::from_utf8(bytes).ok()).any(|text| {
-            let mut places =
-                text.match_indices(key).map(|(start, _)| (&text[..start], &text[start + key.len()..]));
-            places.any(|(before, after)| !before.ends_with(is_word_part) && !after.starts_with(is_word_part))
-        })
+    fn mentions(&self, key: &str) -> bool {
+        words_of(key).all(|word| self.words.contains(word))
     }
+}
+
+fn words_of(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+}
+
+/// Larger files are data, not scripts.
+fn words_in(program: &Resource) -> HashSet<&str> {
+    const LONGEST_SCRIPT: usize = 256 * 1024;
+    let scripts = program.files.iter().filter(|(_, bytes)| bytes.len() <= LONGEST_SCRIPT).take(200);
+    scripts.filter_map(|(_, bytes)| std::str::from_utf8(bytes).ok()).flat_map(words_of).collect()
 }

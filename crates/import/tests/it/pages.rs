@@ -27,7 +27,7 @@ fn pages_keep_codalabs_order_and_their_keys_as_titles() {
 
 #[test]
 fn markdown_is_kept_under_the_manifests_title() {
-    let sample = second().with("overview.md", "\u{feff}## Task\r\n\r\n* one <kbd>key</kbd>\r\n");
+    let sample = second().with("overview.md", "\u{feff}# Task\r\n\r\n* one <kbd>key</kbd>\r\n");
     let outcome = sample.edit("title: Overview", "title: 'A <b> & *c*'").import();
     assert_eq!(outcome.bundle.pages()[0].title, "A <b> & *c*");
     assert!(outcome.text("pages/a-b-c.md").ends_with("\n\n## Task\n\n* one <kbd>key</kbd>\n"));
@@ -35,11 +35,11 @@ fn markdown_is_kept_under_the_manifests_title() {
 
 #[test]
 fn assets_become_downloads_and_pages_keep_no_dead_image() {
-    let html = "<p><img src=\"{{ ASSET_BASE_URL }}/wren.png\" alt=\"A wren\"> <img src=\"https://example.org/r.png\" alt=\"A rook\"></p>";
+    let html = "<p><img src=\"{{ ASSET_BASE_URL }}/wren.png\" alt=\"A wren\"> <img src=\"https://example.org/r.png\"><img src=\"data:image/png;base64,AA==\"></p>";
     let outcome = first().with("overview.html", html).with("assets/wren.png", "png").import();
     assert_eq!(
         outcome.text("pages/overview.md"),
-        "# Overview\n\nA wren ![A rook](https://example.org/r.png)\n"
+        "# Overview\n\nA wren ![Image](https://example.org/r.png)\n"
     );
     assert_eq!(outcome.names_in("public/"), ["assets/wren.png"]);
     assert_noted(&outcome.report.left_out, "loses \"assets/wren.png\"");
@@ -64,6 +64,8 @@ fn a_page_past_the_limits_is_a_download_or_is_left_out() {
     assert_eq!(long.names_in("public/"), ["pages/overview.md"]);
     let deep = first().with("overview.html", "<div>".repeat(500) + "deep</div>").import();
     assert_noted(&deep.report.left_out, "nests them more than");
+    let many = first().with("overview.html", "a</br>".repeat(5001)).import();
+    assert_noted(&many.report.left_out, "has more than 5000 tags");
 }
 
 #[test]
