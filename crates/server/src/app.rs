@@ -22,6 +22,7 @@ use crate::service::standings::Boards;
 use crate::store::blobs::Blobs;
 use crate::store::db::Db;
 use crate::store::events::Events;
+use crate::store::references;
 use crate::worker::Handoff;
 
 #[derive(Clone, Debug)]
@@ -70,8 +71,9 @@ pub struct Shared {
 impl App {
     /// Connects to the database and file store, creating and migrating them as needed.
     pub async fn open(settings: Settings) -> anyhow::Result<Self> {
-        let db = Db::open(&settings.data, settings.database_url.as_deref()).await?;
         let blobs = Blobs::open(&settings.data, settings.storage_url.as_deref())?;
+        let db = Db::open(&settings.data, settings.database_url.as_deref()).await?;
+        blobs.register(&references::fingerprint(&db).await?).await?;
         Ok(Self(Arc::new(Shared {
             resampling: Resampling::new(&settings.limits),
             intake: Intake::new(&settings.limits.intake),

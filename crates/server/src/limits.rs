@@ -96,6 +96,10 @@ pub struct Limits {
     pub refusals_grouped: i64,
     /// How many uploads an export holds in memory at once, without their files.
     pub export_batch: i64,
+    /// How old a file without a row must be to be removed. A younger one may be an upload on its way in.
+    pub unused_file_age: Duration,
+    /// Over all workers.
+    pub clean_ups: Rate,
 }
 
 impl Default for Limits {
@@ -146,6 +150,8 @@ impl Default for Limits {
             announcement_characters: 20_000,
             refusals_grouped: 2000,
             export_batch: 250,
+            unused_file_age: 24 * 60 * MINUTE,
+            clean_ups: Rate { hits: 1, per: 24 * 60 * MINUTE },
         }
     }
 }

@@ -4,7 +4,7 @@ use super::serve::DEFAULT_LISTEN;
 use super::storage::Storage;
 use crate::app::App;
 use crate::service::account::{admin, reset};
-use crate::service::accounts;
+use crate::service::{accounts, clean_up};
 use crate::store::users::{Role, User};
 
 #[derive(clap::Subcommand)]
@@ -26,6 +26,14 @@ pub enum Command {
         account: Account,
         #[arg(value_enum)]
         role: Role,
+    },
+    /// Remove the files that failed uploads and crashes left more than a day ago
+    CleanUp {
+        #[command(flatten)]
+        storage: Storage,
+        /// Declare that no other database uses this file store any more, so that their files go too
+        #[arg(long)]
+        forget_other_databases: bool,
     },
 }
 
@@ -69,6 +77,13 @@ pub async fn run(command: Command) -> anyhow::Result<()> {
         Command::SetRole { account, role } => {
             let (app, user) = account.find().await?;
             admin::set_role(&app, &user, role).await?;
+        }
+        Command::CleanUp { storage, forget_other_databases } => {
+            let app = App::open(storage.settings(DEFAULT_LISTEN)).await?;
+            if forget_other_databases {
+                clean_up::forget_other_databases(&app).await?;
+            }
+            println!("Removed {}.", clean_up::run(&app).await?);
         }
     }
     Ok(())

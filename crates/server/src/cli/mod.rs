@@ -2,12 +2,14 @@
 
 mod admin;
 mod agree;
+mod backup;
 mod baseline;
 mod compare;
 mod connections;
 mod demo;
 mod folder;
 mod monitoring;
+mod probe;
 mod remote;
 mod score;
 mod serve;
@@ -28,9 +30,15 @@ enum Command {
     Serve(serve::Args),
     /// Only score, beside servers that share the database and file store
     Worker(serve::WorkerArgs),
-    /// Manage accounts from the server's machine
+    /// Manage accounts and files from the server's machine
     #[command(subcommand)]
     Admin(admin::Command),
+    /// Save the database and all files in one file, while the server runs
+    Backup(backup::BackupArgs),
+    /// Fill an empty database and file store from a backup
+    Restore(backup::RestoreArgs),
+    /// Ask a server whether it is ready, for a container's health check
+    Probe(probe::Args),
     /// Score a prediction against gold
     Score(score::Args),
     /// Test whether the differences between predictions are real
@@ -55,6 +63,9 @@ pub fn main() -> ExitCode {
         Command::Serve(args) => block_on(serve::run(args)),
         Command::Worker(args) => block_on(serve::run_worker(args)),
         Command::Admin(command) => block_on(admin::run(command)),
+        Command::Backup(args) => block_on(backup::backup(args)),
+        Command::Restore(args) => block_on(backup::restore(args)),
+        Command::Probe(args) => block_on(probe::run(args)),
         Command::Score(args) => score::run(args),
         Command::Compare(args) => compare::run(args),
         Command::Agree(args) => agree::run(args),

@@ -110,7 +110,7 @@ async fn until_stopped(app: &App, work: impl Future<Output = ()>) -> anyhow::Res
     Ok(())
 }
 
-async fn stop_signal() -> std::io::Result<()> {
+pub async fn stop_signal() -> std::io::Result<()> {
     #[cfg(unix)]
     let mut terminate = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())?;
     #[cfg(windows)]

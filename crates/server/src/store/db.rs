@@ -33,19 +33,33 @@ pub enum Db {
     Postgres(PgPool),
 }
 
+pub(super) enum Address<'a> {
+    Sqlite(Box<SqliteConnectOptions>),
+    Postgres(&'a str),
+}
+
+impl<'a> Address<'a> {
+    pub fn new(data: &Path, url: Option<&'a str>) -> anyhow::Result<Self> {
+        Ok(match url {
+            None => Self::Sqlite(SqliteConnectOptions::new().filename(data.join("tallyard.db")).into()),
+            Some(url) if url.starts_with("sqlite:") => Self::Sqlite(Box::new(url.parse()?)),
+            Some(url) if url.starts_with("postgres") => Self::Postgres(url),
+            Some(_) => bail!("the database address must start with postgres:// or sqlite:"),
+        })
+    }
+}
+
 impl Db {
     pub async fn open(data: &Path, url: Option<&str>) -> anyhow::Result<Self> {
-        match url {
-            None => Self::sqlite(SqliteConnectOptions::new().filename(data.join("tallyard.db"))).await,
-            Some(url) if url.starts_with("sqlite:") => Self::sqlite(url.parse()?).await,
-            Some(url) if url.starts_with("postgres") => Self::postgres(url).await,
-            Some(_) => bail!("the database address must start with postgres:// or sqlite:"),
+        match Address::new(data, url)? {
+            Address::Sqlite(options) => Self::sqlite(*options).await,
+            Address::Postgres(url) => Self::postgres(url).await,
         }
     }
 
     async fn sqlite(options: SqliteConnectOptions) -> anyhow::Result<Self> {
         let path = options.get_filename().to_owned();
-        super::blobs::create_private_folder(path.parent().unwrap_or(Path::new(".")))?;
+        super::blobs::create_private_file(&path)?;
         // sqlx does not lock SQLite while it migrates, so two first starts would collide.
         let lock = std::fs::File::create(path.with_extension("lock"))
             .with_context(|| format!("cannot write beside {}", path.display()))?;

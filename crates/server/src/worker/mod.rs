@@ -11,6 +11,7 @@ use tracing::Instrument;
 pub(crate) use self::handoff::Handoff;
 use crate::app::{App, cores};
 use crate::error::{Error, Result};
+use crate::service::clean_up;
 use crate::store::events::Event;
 use crate::store::jobs::{self, Job};
 use crate::store::{credentials, throttles};
@@ -106,6 +107,9 @@ async fn sweep(app: &App) {
         tokio::time::sleep(SWEEP_EVERY).await;
         if let Err(error) = remove_expired(app).await {
             tracing::warn!("cannot remove expired rows: {error:#}");
+        }
+        if let Err(error) = clean_up::when_due(app).await {
+            tracing::warn!("cannot remove unused files: {error:#}");
         }
     }
 }

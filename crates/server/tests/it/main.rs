@@ -30,6 +30,7 @@ mod quota;
 mod resilience;
 mod revisions;
 mod scoring_commands;
+mod storage;
 mod support;
 mod teams;
 mod tracks;

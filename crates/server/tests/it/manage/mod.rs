@@ -31,7 +31,7 @@ impl Client {
             .ok()
     }
 
-    async fn merge(&self, team: i64, into: &str) -> Reply {
+    pub async fn merge(&self, team: i64, into: &str) -> Reply {
         self.order(&format!("teams/{team}/merge"), json!({"into": into, "reason": "One lab"})).await
     }
 

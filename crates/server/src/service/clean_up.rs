@@ -1,0 +1,71 @@
+//! Removes the files that no row refers to: those of uploads that failed half-way, or whose process died.
+//!
+//! A key is random, and gets its row moments after its file is written or never. So an old file without a row will
+//! not get one, whatever other processes do. No row with a key is ever deleted, so no backup in progress needs it.
+
+use crate::app::App;
+use crate::error::{Error, Result};
+use crate::service::throttle::Throttle;
+use crate::store::references;
+use crate::text::counted;
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Removed {
+    pub files: u64,
+    pub bytes: u64,
+}
+
+impl std::fmt::Display for Removed {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let files = counted(self.files, "unused file", "unused files");
+        write!(formatter, "{files} ({})", indicatif::HumanBytes(self.bytes))
+    }
+}
+
+/// Cleans up, unless a worker has done so lately.
+pub async fn when_due(app: &App) -> Result<()> {
+    match Throttle::new("clean-ups", "", app.limits().clean_ups).spend_now(app).await {
+        Ok(()) => {
+            let removed = run(app).await?;
+            tracing::info!("removed {removed}");
+        }
+        Err(Error::Refused(_)) => {}
+        Err(error) => return Err(error),
+    }
+    Ok(())
+}
+
+pub async fn run(app: &App) -> Result<Removed> {
+    // Fixed before the rows are read, so that a file that is written meanwhile is never old enough.
+    let before = app.now().minus(app.limits().unused_file_age);
+    let used = references::all(&app.db).await?;
+    let unused = app.blobs.written_before(before, |key| !used.contains(key)).await?;
+    let database = references::fingerprint(&app.db).await?;
+    if !unused.is_empty() && !app.blobs.other_databases(&database).await?.is_empty() {
+        let detail = format!(
+            "This database does not know {}, but another database, or this one at another address, has used the \
+             same file store. Nothing was removed. If no other database needs its files, run \
+             `tallyard admin clean-up --forget-other-databases`.",
+            counted(unused.len() as u64, "file", "files")
+        );
+        return Err(Error::conflict("shared_store", detail));
+    }
+    let mut sizes = app.blobs.remove_unfinished(before).await?;
+    for file in unused {
+        app.blobs.remove(&file.key).await?;
+        sizes.push(file.bytes);
+    }
+    Ok(Removed { files: sizes.len() as u64, bytes: sizes.iter().sum() })
+}
+
+pub async fn forget_other_databases(app: &App) -> Result<()> {
+    // A forgotten `--database-url` opens a new SQLite database, to which every file looks unused.
+    if references::all(&app.db).await?.is_empty() {
+        let detail = "This database refers to no file at all. Is it the right one? Nothing was removed.";
+        return Err(Error::conflict("empty_database", detail));
+    }
+    for mark in app.blobs.other_databases(&references::fingerprint(&app.db).await?).await? {
+        app.blobs.remove(&mark).await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,93 @@
+use bytes::Bytes;
+use tallyard::app::App;
+use tallyard::service::clean_up::{self, Removed};
+use tallyard::store::blobs::BlobKey;
+
+use super::Place;
+use crate::support::corpus::{self, DEFINITION};
+use crate::support::{Client, OPEN, TestApp};
+
+const HOUR: u64 = 3600;
+const NOTHING: Removed = Removed { files: 0, bytes: 0 };
+
+/// A server with one upload, whose clock is that of the file store. Returns the address of the upload's file.
+async fn serving(place: &Place) -> (TestApp, Client, String) {
+    let test = place.serve().await;
+    test.host(&corpus::competition(DEFINITION)).await;
+    let team = test.team("red").await;
+    let file = format!("{}/file", team.submit(OPEN, &corpus::all(1)).await);
+    test.set_time(&jiff::Timestamp::now().to_string());
+    (test, team, file)
+}
+
+/// What a process leaves that dies between storing a file and committing its row.
+async fn orphan(app: &App, key: BlobKey) -> BlobKey {
+    app.blobs.put(&key, Bytes::from_static(b"orphan")).await.unwrap();
+    key
+}
+
+#[tokio::test]
+async fn a_file_without_a_row_is_removed_only_after_a_day() {
+    let place = Place::shared().await;
+    let (test, team, file) = serving(&place).await;
+    let upload = orphan(&test.app, BlobKey::for_upload()).await;
+    orphan(&test.app, BlobKey::for_revision()).await;
+    let foreign = orphan(&test.app, BlobKey::saved_as("notes/plan.txt".to_owned())).await;
+    test.advance(23 * HOUR);
+    assert_eq!(clean_up::run(&test.app).await.unwrap(), NOTHING);
+
+    test.advance(2 * HOUR);
+    let other = test.second_process().await;
+    assert_eq!(clean_up::run(&other).await.unwrap(), Removed { files: 2, bytes: 12 });
+    assert!(other.blobs.find(&upload).await.unwrap().is_none());
+    assert!(other.blobs.find(&foreign).await.unwrap().is_some());
+    assert_eq!(team.get(&file).await.unzipped(), corpus::all(1));
+}
+
+#[tokio::test]
+async fn a_write_that_a_crash_cut_short_is_removed() {
+    let place = Place::local();
+    let (test, ..) = serving(&place).await;
+    let unfinished = place.path(&format!("data/files/{}#1", BlobKey::for_upload()));
+    std::fs::write(&unfinished, "half").unwrap();
+    assert_eq!(clean_up::run(&test.app).await.unwrap(), NOTHING);
+    test.advance(25 * HOUR);
+    assert_eq!(clean_up::run(&test.app).await.unwrap(), Removed { files: 1, bytes: 4 });
+    assert!(!unfinished.exists());
+}
+
+#[tokio::test]
+async fn workers_clean_up_once_a_day_between_them() {
+    let place = Place::shared().await;
+    let (test, ..) = serving(&place).await;
+    test.advance(25 * HOUR);
+    clean_up::when_due(&test.app).await.unwrap();
+    let key = orphan(&test.app, BlobKey::for_upload()).await;
+    let other = test.second_process().await;
+    for is_kept in [true, false] {
+        test.advance(13 * HOUR);
+        clean_up::when_due(&other).await.unwrap();
+        assert_eq!(other.blobs.find(&key).await.unwrap().is_some(), is_kept);
+    }
+}
+
+#[tokio::test]
+async fn a_server_with_the_wrong_database_removes_nothing() {
+    let place = Place::shared().await;
+    let (test, team, file) = serving(&place).await;
+    orphan(&test.app, BlobKey::for_upload()).await;
+    test.advance(25 * HOUR);
+    let mut mistaken = test.app.settings.clone();
+    mistaken.database_url = Some(format!("sqlite:{}", place.path("other.db").display()));
+    let mistaken = App::open(mistaken).await.unwrap();
+
+    let refusal = clean_up::run(&mistaken).await.unwrap_err().to_string();
+    assert!(refusal.starts_with("This database does not know 3 files, but another"), "{refusal}");
+    assert!(clean_up::forget_other_databases(&mistaken).await.is_err());
+    assert!(clean_up::run(&test.app).await.is_err());
+
+    clean_up::forget_other_databases(&test.app).await.unwrap();
+    assert_eq!(clean_up::run(&test.app).await.unwrap().files, 1);
+    assert!(clean_up::run(&mistaken).await.is_err());
+    assert_eq!(team.get(&file).await.unzipped(), corpus::all(1));
+}
