@@ -39,7 +39,7 @@ pub async fn run(app: &App) -> Result<Removed> {
     // Fixed before the rows are read, so that a file that is written meanwhile is never old enough.
     let before = app.now().minus(app.limits().unused_file_age);
     let used = references::all(&app.db).await?;
-    let unused = app.blobs.written_before(before, |key| !used.contains(key)).await?;
+    let unused = app.blobs.unused(&used, before).await?;
     let database = references::fingerprint(&app.db).await?;
     if !unused.is_empty() && !app.blobs.other_databases(&database).await?.is_empty() {
         let detail = format!(
@@ -50,7 +50,7 @@ pub async fn run(app: &App) -> Result<Removed> {
         );
         return Err(Error::conflict("shared_store", detail));
     }
-    let mut sizes = app.blobs.remove_unfinished(before).await?;
+    let mut sizes = app.blobs.remove_unfinished(&used, before).await?;
     for file in unused {
         app.blobs.remove(&file.key).await?;
         sizes.push(file.bytes);
@@ -59,7 +59,7 @@ pub async fn run(app: &App) -> Result<Removed> {
 }
 
 pub async fn forget_other_databases(app: &App) -> Result<()> {
-    // A forgotten `--database-url` opens a new SQLite database, to which every file looks unused.
+    // A forgotten `--database-url` opens a new SQLite database, which must not be left as the only one.
     if references::all(&app.db).await?.is_empty() {
         let detail = "This database refers to no file at all. Is it the right one? Nothing was removed.";
         return Err(Error::conflict("empty_database", detail));

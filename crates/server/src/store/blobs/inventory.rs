@@ -1,5 +1,6 @@
 //! What a file store holds, and for which databases.
 
+use std::collections::{BTreeSet, HashSet};
 use std::io::ErrorKind;
 use std::path::Path;
 
@@ -12,8 +13,6 @@ use super::{BlobKey, Blobs};
 use crate::clock::Time;
 use crate::error::Result;
 
-/// The folders of keys. Nothing outside them is ever cleaned up.
-const FOLDERS: [&str; 2] = ["uploads", "competitions"];
 /// Has an empty file for each database that has used the store.
 const DATABASES: &str = "databases";
 
@@ -48,29 +47,26 @@ impl Blobs {
         Ok(first.context(self.advice())?.is_none())
     }
 
-    pub async fn written_before(
-        &self,
-        time: Time,
-        is_wanted: impl Fn(&BlobKey) -> bool,
-    ) -> Result<Vec<StoredFile>> {
+    pub async fn unused(&self, used: &HashSet<BlobKey>, time: Time) -> Result<Vec<StoredFile>> {
         let before = time.timestamp().as_microsecond();
         let pick = |file: ObjectMeta| {
             let key = BlobKey(file.location.into());
-            (file.last_modified.timestamp_micros() < before && is_wanted(&key))
+            (file.last_modified.timestamp_micros() < before && !used.contains(&key))
                 .then_some(StoredFile { key, bytes: file.size })
         };
         let mut files = Vec::new();
-        for folder in FOLDERS {
-            files.extend(self.list(folder, &pick).await?);
+        for folder in folders(used) {
+            files.extend(self.list(&folder, &pick).await?);
         }
         Ok(files)
     }
 
     /// Removes what writes to a folder left when their process died, and returns the size of each.
-    pub async fn remove_unfinished(&self, before: Time) -> Result<Vec<u64>> {
+    pub async fn remove_unfinished(&self, used: &HashSet<BlobKey>, before: Time) -> Result<Vec<u64>> {
         let Some(root) = self.folder.clone() else { return Ok(Vec::new()) };
+        let folders = folders(used);
         let removal = tokio::task::spawn_blocking(move || {
-            let sizes = FOLDERS.iter().map(|folder| remove_unfinished(&root.join(folder), before));
+            let sizes = folders.iter().map(|folder| remove_unfinished(&root.join(folder), before));
             anyhow::Ok(sizes.collect::<anyhow::Result<Vec<_>>>()?.concat())
         });
         Ok(removal.await.context("the clean-up panicked")??)
@@ -99,6 +95,11 @@ impl Blobs {
             None => "cannot read the S3 bucket; check that it exists, AWS_ENDPOINT, AWS_REGION and the keys",
         }
     }
+}
+
+/// Only folders that keys lead into are cleaned up, since a bucket may hold other things too.
+fn folders(used: &HashSet<BlobKey>) -> BTreeSet<String> {
+    used.iter().filter_map(|key| Some(key.0.split_once('/')?.0.to_owned())).collect()
 }
 
 fn mark(database: &str) -> BlobKey {

@@ -77,17 +77,18 @@ async fn a_server_with_the_wrong_database_removes_nothing() {
     let (test, team, file) = serving(&place).await;
     orphan(&test.app, BlobKey::for_upload()).await;
     test.advance(25 * HOUR);
-    let mut mistaken = test.app.settings.clone();
-    mistaken.database_url = Some(format!("sqlite:{}", place.path("other.db").display()));
-    let mistaken = App::open(mistaken).await.unwrap();
+    let other_database = format!("sqlite:{}", place.path("other.db").display());
+    let mistaken = test.beside(|settings| settings.database_url = Some(other_database)).await;
+    assert_eq!(clean_up::run(&mistaken.app).await.unwrap(), NOTHING);
+    assert!(clean_up::forget_other_databases(&mistaken.app).await.is_err());
 
-    let refusal = clean_up::run(&mistaken).await.unwrap_err().to_string();
-    assert!(refusal.starts_with("This database does not know 3 files, but another"), "{refusal}");
-    assert!(clean_up::forget_other_databases(&mistaken).await.is_err());
+    mistaken.host(&corpus::competition(DEFINITION)).await;
+    let refusal = clean_up::run(&mistaken.app).await.unwrap_err().to_string();
+    assert!(refusal.starts_with("This database does not know 1 file, but another"), "{refusal}");
     assert!(clean_up::run(&test.app).await.is_err());
 
     clean_up::forget_other_databases(&test.app).await.unwrap();
-    assert_eq!(clean_up::run(&test.app).await.unwrap().files, 1);
-    assert!(clean_up::run(&mistaken).await.is_err());
+    assert_eq!(clean_up::run(&test.app).await.unwrap().files, 2);
+    assert!(clean_up::run(&mistaken.app).await.is_err());
     assert_eq!(team.get(&file).await.unzipped(), corpus::all(1));
 }
