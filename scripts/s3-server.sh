@@ -21,11 +21,13 @@ request() {
         --user "$AWS_ACCESS_KEY_ID:$AWS_SECRET_ACCESS_KEY" --header 'x-amz-content-sha256: UNSIGNED-PAYLOAD' "$@"
 }
 
+bucket=http://127.0.0.1:$port/tallyard
+write() { request --fail --request PUT --data ready "$bucket/ready"; }
+
 make_bucket() {
-    local bucket=http://127.0.0.1:$port/tallyard
     while kill -0 $$ 2>/dev/null; do
-        # Making the bucket fails when it exists, so a write is the test.
-        if request --request PUT "$bucket" && request --fail --request PUT --data ready "$bucket/ready"; then
+        # SeaweedFS takes one write at once, and then stalls for 15 seconds while it adds volumes.
+        if request --request PUT "$bucket" && write && sleep 1 && write; then
             echo ready
             return
         fi

@@ -228,7 +228,7 @@ async fn every_key_is_in_a_column_that_backups_and_the_clean_up_know() {
     let store = Path::new(env!("CARGO_MANIFEST_DIR")).join("crates/server/src/store");
     let mut fields = Vec::new();
     for path in store.read_dir().unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_file()) {
-        for line in std::fs::read_to_string(&path).unwrap().lines().filter(|line| line.contains("BlobKey")) {
+        for line in std::fs::read_to_string(&path).unwrap().lines().filter(|line| !line.contains(" let ")) {
             // Rows are read into fields by their names, and arguments are named like their columns.
             let named = line.split([',', '(', ')']).filter(|part| part.contains("BlobKey"));
             let names = named.filter_map(|part| part.split_once(": ")?.0.split_whitespace().last());
