@@ -1,11 +1,10 @@
 //! A list of the phrases that were marked in training texts, and a search for them in other texts.
 
-use std::ops::Range;
-
 use foldhash::{HashMap, HashSet};
 use tallyard_scorer::worksheet::{Mark, Passage};
 
 use crate::majority::most_frequent_by_key;
+use crate::text::{tokens, words};
 
 pub(crate) struct Gazetteer<'a> {
     labels: HashMap<Vec<&'a str>, &'a str>,
@@ -55,24 +54,4 @@ impl<'a> Gazetteer<'a> {
         }
         marks
     }
-}
-
-/// Runs of letters and digits, and each other visible character, as ranges of bytes.
-pub(crate) fn tokens(text: &str) -> Vec<Range<usize>> {
-    let mut tokens: Vec<Range<usize>> = Vec::new();
-    let mut in_word = false;
-    for (start, character) in text.char_indices() {
-        let end = start + character.len_utf8();
-        match tokens.last_mut() {
-            Some(word) if in_word && character.is_alphanumeric() => word.end = end,
-            _ if character.is_whitespace() => {}
-            _ => tokens.push(start..end),
-        }
-        in_word = character.is_alphanumeric();
-    }
-    tokens
-}
-
-pub(crate) fn words(text: &str) -> Vec<&str> {
-    tokens(text).into_iter().map(|token| &text[token]).collect()
 }

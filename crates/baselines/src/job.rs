@@ -2,7 +2,7 @@
 
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
-use tallyard_scorer::worksheet::Worksheet;
+use tallyard_scorer::worksheet::{Subject, Worksheet};
 use tallyard_scorer::{Files, Problem, Problems, Scorer};
 
 use crate::defteval;
@@ -20,6 +20,8 @@ pub struct Job<'a> {
     pub input: &'a Files,
     /// Tells a general system the task's format.
     pub scorer: Option<&'a Scorer>,
+    /// Replaces the English patterns and word lists of definition mining, file by file.
+    pub language: Option<&'a Files>,
     pub seed: u64,
     pub progress: &'a dyn Fn(Progress),
 }
@@ -39,6 +41,20 @@ impl Job<'_> {
     /// A generator whose numbers are the same on every platform.
     pub(crate) fn generator(&self) -> Xoshiro256PlusPlus {
         Xoshiro256PlusPlus::seed_from_u64(self.seed)
+    }
+
+    /// Reports progress as the items are taken.
+    pub(crate) fn each<Items: IntoIterator<IntoIter: ExactSizeIterator>>(
+        &self,
+        stage: &'static str,
+        items: Items,
+    ) -> impl Iterator<Item = Items::Item> {
+        let items = items.into_iter();
+        let total = items.len();
+        items.enumerate().map(move |(done, item)| {
+            (self.progress)(Progress { stage, done: done + 1, total });
+            item
+        })
     }
 
     pub(crate) fn scorer(&self) -> Result<&Scorer, Problem> {
@@ -62,8 +78,15 @@ impl Job<'_> {
             true if all.len() == 1 => Ok(all.clone()),
             true => Err(Problem::new(format!("no {what} file matches {}", scorer.files()))),
         };
-        let (train, input) =
-            (or_lone(train, given, "training")?, or_lone(own(self.input), self.input, "input")?);
+        let train = or_lone(train, given, "training")?;
+        // Queries, and the texts of templates, are in other formats than their answers.
+        let input = match (&worksheet, own(self.input)) {
+            (Worksheet::Rankings(_), _) => self.input.clone(),
+            (Worksheet::Items(items), own) if own.is_empty() && items.subject() == Subject::Document => {
+                self.input.clone()
+            }
+            (_, own) => or_lone(own, self.input, "input")?,
+        };
         Ok(Task { worksheet, train, input })
     }
 }

@@ -1,10 +1,11 @@
 //! Reference systems: each turns training data and a task's inputs into a valid submission.
 //!
 //! A system sees only its [`Job`], which has no place for test gold, and the same job always gives the same
-//! bytes. `docs/baselines.md` has the methods and their scores.
+//! bytes. `docs/baselines.md` has the methods and their scores. The [`Oracle`] does read references, so it is
+//! no [`System`].
 
 mod defteval;
-mod extractor;
+mod extraction;
 mod gazetteer;
 mod job;
 mod learning;
@@ -15,10 +16,12 @@ mod random;
 mod sampling;
 mod senses;
 mod tagger;
+mod text;
 mod wordnet;
 
 use tallyard_scorer::{Files, Problems};
 
+pub use extraction::{Oracle, OracleRun};
 pub use job::{Job, Progress};
 pub use sampling::ORDER_FILE;
 
@@ -39,14 +42,20 @@ pub const SYSTEMS: &[System] = &[
     tagger::SYSTEM,
     sampling::RANDOM,
     sampling::UNCERTAINTY,
-    senses::FIRST,
-    senses::LESK,
-    senses::CAUTIOUS_LESK,
-    extractor::SYSTEM,
-    extractor::FIRST_MENTION,
-    mining::PATTERNS,
-    mining::IS_A,
-    mining::LOTTERY,
+    senses::first::SYSTEM,
+    senses::lesk::SYSTEM,
+    senses::lesk::CAUTIOUS,
+    senses::pagerank::SYSTEM,
+    extraction::tagger::SYSTEM,
+    extraction::first_mention::SYSTEM,
+    mining::patterns::SYSTEM,
+    mining::patterns::IS_A,
+    mining::hypernyms::SYSTEM,
+    mining::keyness::SYSTEM,
+    mining::filter::SYSTEM,
+    mining::miner::UNFILTERED,
+    mining::miner::SYSTEM,
+    mining::lottery::SYSTEM,
 ];
 
 impl System {

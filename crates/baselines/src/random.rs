@@ -5,9 +5,9 @@ use rand::{Rng, RngExt};
 use tallyard_scorer::worksheet::{Mark, Passage, Worksheet};
 use tallyard_scorer::{Files, Problems};
 
-use crate::gazetteer::tokens;
 use crate::job::Task;
-use crate::majority::no_answers;
+use crate::majority::{RANKING_DEPTH, by_popularity, no_answers};
+use crate::text::tokens;
 use crate::{Job, System};
 
 pub(crate) const SYSTEM: System =
@@ -28,6 +28,11 @@ fn run(job: &Job) -> Result<Files, Problems> {
             let examples = passages.examples(&train)?;
             let spans = SpanDistribution::of(&examples);
             passages.mark(&input, &mut |text| spans.draw(text, &mut generator))
+        }
+        Worksheet::Rankings(rankings) => {
+            let (examples, collection) = (rankings.examples(&train)?, rankings.collection(&input)?);
+            let documents = by_popularity(&examples, &collection)?;
+            rankings.rank(&input, &mut |_| documents.sample(&mut generator, RANKING_DEPTH).copied().collect())
         }
     }
 }

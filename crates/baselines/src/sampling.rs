@@ -28,7 +28,7 @@ fn at_random(job: &Job) -> Result<Files, Problems> {
 fn by_uncertainty(job: &Job) -> Result<Files, Problems> {
     let Trained { model, passages, input } = Trained::on(job)?;
     let mut documents = Vec::new();
-    for (name, bytes) in input.iter() {
+    for (name, bytes) in job.each("Weighing documents", input.iter()) {
         let mut leads = Vec::new();
         passages.mark(&Files::from_iter([(name.to_owned(), bytes.clone())]), &mut |text| {
             leads.extend(model.leads(&features(text)));

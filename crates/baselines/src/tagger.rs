@@ -3,9 +3,9 @@
 use tallyard_scorer::worksheet::{Mark, Passage, Passages, Worksheet};
 use tallyard_scorer::{Files, Problem, Problems};
 
-use crate::gazetteer::{tokens, words};
 use crate::job::Task;
 use crate::learning::{Features, Schedule, Tagger, shape};
+use crate::text::{tokens, words};
 use crate::{Job, System, majority};
 
 pub(crate) const SYSTEM: System =

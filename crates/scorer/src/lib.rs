@@ -29,7 +29,7 @@ pub mod worksheet;
 pub use explanation::{Answer, Explanation, Mark, MarkedItem, Outcome, Segment, Side};
 pub use files::Files;
 pub use kind::{Formula, Unit};
-pub use kinds::candidates::{Candidate, Judgements, propose_candidates};
+pub use kinds::candidates::{Candidate, Judgements};
 pub use kinds::program;
 pub use kinds::text::{RougeOptions, RougeScore, RougeTokenizer, RougeVariant, rouge};
 pub use measure::Measure;

@@ -1,10 +1,8 @@
-//! Two linear learners over sparse, binary features.
-//!
-//! They are written here because linfa's and smartcore's models take dense matrices, and crfs copies every
-//! weight for every sentence. Neither suits half a million tokens with as many features.
+//! Learners over sparse features. `docs/baselines.md` says why no library serves.
 
 mod logistic;
 mod tagger;
+mod tree;
 
 use std::hash::{BuildHasher, Hash};
 
@@ -14,8 +12,9 @@ use rand::seq::SliceRandom;
 
 pub(crate) use logistic::Logistic;
 pub(crate) use tagger::Tagger;
+pub(crate) use tree::Tree;
 
-use crate::{Job, Progress};
+use crate::Job;
 
 /// The facts that hold of one item. Each is kept only as a hash.
 #[derive(Default)]
@@ -69,10 +68,9 @@ impl Schedule {
     /// Visits the examples in a new order on each pass.
     fn run<T>(self, job: &Job, examples: &mut [T], mut visit: impl FnMut(&T)) {
         let mut generator = job.generator();
-        for pass in 1..=self.passes {
+        for _ in job.each(self.stage, 0..self.passes) {
             examples.shuffle(&mut generator);
             examples.iter().for_each(&mut visit);
-            (job.progress)(Progress { stage: self.stage, done: pass, total: self.passes });
         }
     }
 }

@@ -1,75 +1,75 @@
-//! Definition mining without training: they propose sentences, or label those of a table `yes` or `no`.
+//! Definition mining after Fišer, Pollak and Vintar (2010): three sources of candidates, and a filter.
+//!
+//! The systems propose sentences, or label those of a table `yes` or `no`.
 
-use rand::RngExt;
-use tallyard_scorer::worksheet::Worksheet;
-use tallyard_scorer::{Files, Problems, Scorer, propose_candidates};
+pub(crate) mod filter;
+pub(crate) mod hypernyms;
+pub(crate) mod keyness;
+mod language;
+pub(crate) mod lottery;
+pub(crate) mod miner;
+pub(crate) mod patterns;
 
-use crate::{Job, System};
+use tallyard_scorer::worksheet::{Subject, Worksheet, read_lines, read_sentences, write_proposal};
+use tallyard_scorer::{Files, Problem, Problems, Scorer};
 
-/// One on each line, the plainest first. `NP` is a noun phrase, and `|` separates a word's alternatives.
-const DEFINING_PATTERNS: &str = include_str!("patterns.txt");
-const LONGEST_PHRASE: usize = 4;
-/// Words that no term holds.
-const POINTERS: [&str; 10] = ["it", "this", "that", "these", "those", "there", "he", "she", "they", "we"];
-const LOTTERY_CHANCE: f64 = 1.0 / 3.0;
+use self::language::{Language, Word};
+use crate::Job;
 
-pub(crate) const PATTERNS: System = System {
-    name: "patterns",
-    summary: "The sentences that fit any of several defining patterns",
-    run: |job| by_patterns(job, usize::MAX),
-};
-
-pub(crate) const IS_A: System = System {
-    name: "is-a",
-    summary: "The sentences that fit the pattern \"NP is a NP\"",
-    run: |job| by_patterns(job, 1),
-};
-
-pub(crate) const LOTTERY: System =
-    System { name: "lottery", summary: "A third of the sentences, drawn at random", run: by_lot };
-
-fn by_lot(job: &Job) -> Result<Files, Problems> {
-    let mut generator = job.generator();
-    mine(job, |_| generator.random_bool(LOTTERY_CHANCE).then_some("lottery").into_iter().collect())
+/// The input's sentences, tagged.
+struct Corpus<'a> {
+    job: &'a Job<'a>,
+    language: Language,
+    sentences: Vec<Vec<Word>>,
 }
 
-fn by_patterns(job: &Job, count: usize) -> Result<Files, Problems> {
-    let patterns: Vec<(&'static str, Vec<&str>)> =
-        DEFINING_PATTERNS.lines().take(count).map(|line| (line, line.split(' ').collect())).collect();
-    mine(job, |sentence| {
-        let sentence = sentence.to_lowercase();
-        let words: Vec<&str> = sentence
-            .split(|character: char| !character.is_alphanumeric())
-            .filter(|it| !it.is_empty())
-            .collect();
-        let fits = |pattern: &[&str]| match pattern.first() {
-            // The term that is defined opens the sentence.
-            Some(&"NP") => starts_with(&words, pattern),
-            _ => (0..words.len()).any(|start| starts_with(&words[start..], pattern)),
-        };
-        patterns.iter().filter(|(_, pattern)| fits(pattern)).map(|(line, _)| *line).collect()
-    })
+/// For each sentence, the names of the sources that propose it.
+type Findings = Vec<Vec<String>>;
+
+fn found_by(source: &str, verdicts: Vec<bool>) -> Findings {
+    verdicts.into_iter().map(|is_found| Vec::from_iter(is_found.then(|| source.to_owned()))).collect()
 }
 
-fn starts_with(words: &[&str], pattern: &[&str]) -> bool {
-    match pattern.split_first() {
-        None => true,
-        Some((&"NP", rest)) => {
-            let phrase = words.iter().take(LONGEST_PHRASE).take_while(|word| !POINTERS.contains(word));
-            (1..=phrase.count()).any(|length| starts_with(&words[length..], rest))
+fn mine(job: &Job, find: impl FnOnce(&Corpus) -> Result<Findings, Problems>) -> Result<Files, Problems> {
+    let language = Language::read(job.language)?;
+    let find = |texts: &[String]| {
+        let sentences = job.each("Tagging", texts).map(|text| language.analyse(text)).collect();
+        find(&Corpus { job, language, sentences })
+    };
+    match job.scorer.map(Scorer::worksheet).transpose()? {
+        Some(Worksheet::Items(items)) if items.subject() == Subject::Item => {
+            let mut texts = Vec::new();
+            items.answer(job.input, &mut |text| {
+                texts.push(text.to_owned());
+                String::new()
+            })?;
+            let mut is_found = find(&texts)?.into_iter().map(|sources| !sources.is_empty());
+            items.answer(job.input, &mut |_| {
+                if is_found.next() == Some(true) { "yes" } else { "no" }.to_owned()
+            })
         }
-        Some((choices, rest)) => {
-            words.first().is_some_and(|word| choices.split('|').any(|choice| choice == *word))
-                && starts_with(&words[1..], rest)
+        _ => {
+            let texts = read_sentences(job.input)?;
+            let findings = find(&texts)?;
+            let rows = texts.iter().zip(&findings);
+            let rows: Vec<_> =
+                rows.flat_map(|(text, sources)| sources.iter().map(move |it| [&**text, &**it])).collect();
+            if rows.is_empty() {
+                return Err(Problem::new("this system found no sentence, and a submission needs one").into());
+            }
+            Ok(write_proposal(job.input, &rows))
         }
     }
 }
 
-fn mine(job: &Job, mut sources: impl FnMut(&str) -> Vec<&'static str>) -> Result<Files, Problems> {
-    match job.scorer.map(Scorer::worksheet) {
-        Some(Ok(Worksheet::Items(items))) => items.answer(job.input, &mut |sentence| {
-            (if sources(sentence).is_empty() { "no" } else { "yes" }).to_owned()
-        }),
-        _ => propose_candidates(job.input, sources),
+impl Corpus<'_> {
+    /// The numbered lines of each training file whose name, or folder's name, starts with `name`.
+    fn resource(&self, name: &str) -> Result<Vec<Vec<(usize, String)>>, Problem> {
+        let is_named = |path: &str| path.to_lowercase().split('/').any(|part| part.starts_with(name));
+        let files = self.job.train()?.filter(is_named);
+        if files.is_empty() {
+            return Err(Problem::in_file(&format!("{name}.txt"), "this system needs this file in --train"));
+        }
+        files.iter().map(|(path, bytes)| read_lines(path, bytes)).collect()
     }
 }

@@ -5,11 +5,7 @@ use tallyard_scorer::Files;
 use crate::support::{files, run, score, scorer};
 
 fn example(folder: &str) -> Files {
-    let folder = format!("{}/../../examples/definitions/{folder}", env!("CARGO_MANIFEST_DIR"));
-    let read = |entry: std::fs::DirEntry| {
-        (entry.file_name().into_string().unwrap(), std::fs::read(entry.path()).unwrap().into())
-    };
-    std::fs::read_dir(folder).unwrap().map(Result::unwrap).map(read).collect()
+    crate::support::example(&format!("definitions/{folder}"))
 }
 
 fn predict(input: &Files) -> Files {
@@ -28,6 +24,24 @@ fn it_learns_all_three_subtasks() {
 #[test]
 fn answers_in_the_input_change_nothing() {
     assert_eq!(predict(&example("gold/dev")), predict(&example("inputs/dev")));
+}
+
+#[test]
+fn the_numbering_of_spans_tells_it_nothing() {
+    // A span's id is T and a number. Other digits in reverse order part its neighbours.
+    let swap = |digit: char| char::from(b"5738902146"[digit as usize - '0' as usize]);
+    let renumber = |files: &Files| -> Files {
+        let cell = |cell: &str| match cell.strip_prefix('T').filter(|number| number.parse::<u32>().is_ok()) {
+            Some(number) => ['T'].into_iter().chain(number.chars().rev().map(swap)).collect(),
+            None => cell.to_owned(),
+        };
+        let row = |row: &str| row.split('\t').map(cell).collect::<Vec<_>>().join("\t") + "\n";
+        let file = |bytes: &[u8]| str::from_utf8(bytes).unwrap().lines().map(row).collect::<String>();
+        files.iter().map(|(name, bytes)| (name.to_owned(), file(bytes).into())).collect()
+    };
+    let inputs = example("inputs/dev").filter(|name| name.starts_with("task_3"));
+    assert_ne!(renumber(&inputs), inputs);
+    assert_eq!(predict(&renumber(&inputs)), renumber(&predict(&inputs)));
 }
 
 #[test]

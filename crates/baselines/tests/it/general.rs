@@ -1,8 +1,9 @@
 //! Majority, random and memorising, in every format.
 
-use tallyard_scorer::Files;
+use tallyard_competition::{Bundle, layout, starter};
+use tallyard_scorer::{Files, Scorer};
 
-use crate::support::{files, run, score, scorer};
+use crate::support::{files, run, score, scorer, text};
 
 /// Trained on the gold itself, memorising must be perfect and the majority must reach `majority`.
 #[track_caller]
@@ -16,7 +17,10 @@ fn check(table: &str, gold: &[(&str, &str)], input: &[(&str, &str)], measure: &s
     (0..40).for_each(|seed| assert!(scored("random", seed).is_finite()));
     assert!((0..40).any(|seed| predict("random", &input, seed) != predict("random", &input, 0)));
     assert_eq!(predict("random", &input, 3), predict("random", &input, 3));
-    assert_eq!(scored("majority", 0), score(&scorer, &gold, &predict("majority", &gold, 0), measure));
+    // A MUC key has no texts, so it cannot stand in for the input.
+    if !["'muc'", "'muc4'"].iter().any(|preset| table.contains(preset)) {
+        assert_eq!(scored("majority", 0), score(&scorer, &gold, &predict("majority", &gold, 0), measure));
+    }
 }
 
 #[test]
@@ -61,8 +65,74 @@ fn sentences_tokens_and_relations_are_answered_by_position() {
 fn senses_and_rankings_are_answered() {
     let (gold, input) = ("word\tsense\nbank\ts1\nbass\ts2\nbank\ts1\n", "word\nbank\nbass\nbank\n");
     check("kind = 'senses'\nformat = 'columns'", &[("a.tsv", gold)], &[("a.tsv", input)], "f1", 2.0 / 3.0);
-    let (gold, input) = ("q1 0 d1 1\nq2 0 d2 1\nq2 0 d1 0\n", "q1\toaks\nq2\tcats\n");
-    check("preset = 'ranking'", &[("a.txt", gold)], &[("a.txt", input)], "mrr", 0.5);
+    let (gold, input) = ("q1 0 d1 1\nq2 0 d2 1\nq2 0 d1 0\n", "qid\ttext\nq1\toaks\nq2\tcats\n");
+    check("preset = 'ranking'", &[("run.txt", gold)], &[("a.txt", input)], "mrr", 0.75);
+}
+
+#[test]
+fn a_ranking_has_the_documents_of_the_collection_and_no_others() {
+    let train = files(&[("qrels.txt", "q1 0 gone 1\nq1 0 c 1\nq2 0 b 1\nq3 0 b 1\n")]);
+    let input = files(&[("queries.tsv", "q1\toaks\n"), ("documents.tsv", "a\tx\nb\ty\nc\tz\n")]);
+    let ranked = |system| {
+        let run =
+            text(&run(system, Some(&scorer("preset = 'ranking'")), &train, &input, 0).unwrap(), "run.txt");
+        run.lines().map(|line| line.split(' ').nth(2).unwrap()).collect::<String>()
+    };
+    assert_eq!([ranked("majority"), ranked("memorise")], ["bca", "cba"]);
+}
+
+#[test]
+fn templates_are_moved_to_other_documents_in_every_format() {
+    let input = "<DOCNO> 1-1 </DOCNO>\nCalm.\n<DOCNO> 2 </DOCNO>\nAda Bell joined\nAcme.\n<DOCNO> 3 </DOCNO>\nAcmes.\n";
+    let key = "<P-11-1> :=\n<P-2-1> :=\n DOC_NR: \"2\"\n NAME: \"Ada Bell\"\n  / \"Ada\"\n AT: <O-2-1>\n\
+               <O-2-1> :=\n NAME: \"Acme\"\n TYPE: COMPANY\n OBJ_STATUS: OPTIONAL\n<P-3-1> :=\n";
+    check("preset = 'muc'", &[("a.txt", key)], &[("a.txt", input)], "f1", 0.0);
+
+    let key = r#"{"id": 1, "objects": []}
+        {"id": 2, "objects": [{"type": "p", "slots": {"name": {"value": ["Ada Bell", "Ada"]}, "at": {"ref": 7}}}, {"type": "o", "id": 7, "slots": {"name": {"value": "Acme", "tag": "x"}}}]}"#;
+    let input = "{\"id\": 1, \"text\": \"Calm.\"}\n{\"id\": 2, \"text\": \"Ada Bell joined Acme.\"}\n";
+    check("kind = 'templates'", &[("a.jsonl", key)], &[("a.jsonl", input)], "f1", 0.0);
+
+    let key = "0. MESSAGE: ID DEV-MUC3-0001 (NOSC)\n1. MESSAGE: TEMPLATE *\n\n\
+               0. MESSAGE: ID DEV-MUC3-0002\n1. MESSAGE: TEMPLATE 1\n3. INCIDENT: LOCATION PERU: LIMA (CITY)\n\
+               4. INCIDENT: TYPE ARSON\n12. PHYS TGT: ID \"\\\"OLD\\\" BARN\" / \"BARN\"\n \"SHED\"\n\
+               13. PHYS TGT: TYPE OTHER: \"SHED\"\n";
+    let input = "DEV-MUC3-0001 (NOSC)\n\nCALM.\n\nDEV-MUC3-0002 (NOSC)\n\nA SHED BURNED.\n";
+    check("preset = 'muc4'", &[("a.txt", key)], &[("a.txt", input)], "f1", 0.0);
+}
+
+#[test]
+fn candidates_are_proposed_as_they_were_judged() {
+    let input = [("a.csv", "text\nOak is a tree.\nIt rains.\nMoss is a plant.\n")];
+    let judged = |label| format!("text,label\nOak is a tree.,yes\nIt rains.,no\nMoss is a plant.,{label}\n");
+    check("preset = 'candidates'", &[("a.csv", &judged("yes"))], &input, "precision", 2.0 / 3.0);
+    // The majority says no, and an empty proposal would be refused.
+    let (scorer, gold) = (scorer("preset = 'candidates'"), files(&[("a.csv", &judged("no"))]));
+    let least = run("majority", Some(&scorer), &gold, &files(&input), 0).unwrap();
+    assert_eq!(text(&least, "a.csv"), "text,source\nOak is a tree.,baseline\n");
+}
+
+#[test]
+fn every_starter_takes_all_three_systems() {
+    for preset in Scorer::presets() {
+        let folder = starter(&preset.name, "task", jiff::civil::date(2027, 1, 1)).unwrap();
+        let bundle = Bundle::load(folder.clone()).unwrap();
+        let scorer = &bundle.definition.subtasks[0].scorer;
+        let within = |path: &str| -> Files {
+            folder
+                .iter()
+                .filter_map(|(name, bytes)| Some((name.strip_prefix(path)?.to_owned(), bytes.clone())))
+                .collect()
+        };
+        let gold = scorer.load_gold(&within("gold/test/")).unwrap();
+        for system in ["majority", "random", "memorise"] {
+            let valid = run(system, Some(scorer), &within("gold/practice/"), &within("inputs/test/"), 0)
+                .and_then(|output| gold.validate(&layout::prediction_for(scorer, &gold, &output)));
+            let prediction = valid.unwrap_or_else(|problems| panic!("{} {system}: {problems}", preset.name));
+            let warnings = prediction.warnings().iter();
+            assert_eq!(warnings.filter(|it| it.line.is_some()).count(), 0, "{} {system}", preset.name);
+        }
+    }
 }
 
 #[test]

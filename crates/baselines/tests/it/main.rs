@@ -1,5 +1,7 @@
-mod campaigns;
 mod defteval;
+mod extraction;
 mod general;
 mod mining;
+mod senses;
+mod spans;
 mod support;

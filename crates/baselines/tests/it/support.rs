@@ -1,4 +1,5 @@
 use tallyard_baselines::{Job, System};
+use tallyard_competition::archive::{Limits, read_path};
 use tallyard_scorer::{Files, Problems, Scorer};
 
 pub fn files(texts: &[(&str, &str)]) -> Files {
@@ -16,7 +17,14 @@ pub fn run(
     input: &Files,
     seed: u64,
 ) -> Result<Files, Problems> {
-    System::named(system).unwrap().run(&Job { train: Some(train), input, scorer, seed, progress: &|_| {} })
+    System::named(system).unwrap().run(&Job {
+        train: Some(train),
+        input,
+        scorer,
+        language: None,
+        seed,
+        progress: &|_| {},
+    })
 }
 
 /// The prediction must be valid, with no warning about any line.
@@ -25,4 +33,14 @@ pub fn score(scorer: &Scorer, gold: &Files, prediction: &Files, measure: &str) -
     let prediction = scorer.load_gold(&own(gold)).unwrap().validate(&own(prediction)).unwrap();
     assert_eq!(prediction.warnings().iter().find(|warning| warning.line.is_some()), None);
     scorer.report(&prediction.score(), None).scores.get(measure).unwrap()
+}
+
+pub fn text(files: &Files, name: &str) -> String {
+    String::from_utf8(files.get(name).unwrap().to_vec()).unwrap()
+}
+
+/// A folder of `examples/`.
+pub fn example(folder: &str) -> Files {
+    let path = format!("{}/../../examples/{folder}", env!("CARGO_MANIFEST_DIR"));
+    read_path(path.as_ref(), &Limits::competition()).unwrap()
 }

@@ -7,3 +7,4 @@ pub(crate) mod spans;
 pub(crate) mod table;
 pub(crate) mod templates;
 pub(crate) mod trec;
+pub(crate) mod wordnet;

@@ -135,7 +135,7 @@ impl Scorer {
 
     /// Reads training data and writes predictions in this scorer's format, for reference systems.
     pub fn worksheet(&self) -> Result<Worksheet, Problem> {
-        let message = "this kind of task has no single answer to each item, so no general system can take it";
+        let message = "only the scorer of this task knows its format, so no general system can take it";
         self.0.kind.worksheet().ok_or_else(|| Problem::new(message))
     }
 

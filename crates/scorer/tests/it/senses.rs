@@ -233,7 +233,7 @@ fn faults_of_the_wordnet_are_named_by_line() {
     let cut = beside_wordnet(["zamek,noun", "s20", "1,1"]).filter(|name| name != "wn/synsets.txt");
     assert_eq!(
         scorer.load_gold(&cut).unwrap_err().to_string(),
-        "synsets.txt: the `inventory` needs this file once beside the gold, but there are 0"
+        "synsets.txt: the wordnet needs this file once beside the gold, but there are 0"
     );
 }
 

@@ -55,6 +55,8 @@ enum Command {
     Completions { shell: clap_complete::Shell },
     /// Make a submission with a reference system
     Baseline(baseline::Args),
+    /// Label sentences from their references, and print the ROUGE that this reaches
+    Oracle(baseline::oracle::Args),
 }
 
 pub fn main() -> ExitCode {
@@ -74,6 +76,7 @@ pub fn main() -> ExitCode {
         Command::Remote(command) => block_on(remote::run(command)),
         Command::Completions { shell } => print_completions(shell),
         Command::Baseline(args) => baseline::run(args),
+        Command::Oracle(args) => baseline::oracle::run(args),
     };
     outcome.unwrap_or_else(|error| {
         eprintln!("error: {error:#}");

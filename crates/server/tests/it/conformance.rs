@@ -5,10 +5,12 @@ use std::path::PathBuf;
 use axum::http::StatusCode;
 use serde_json::{Value, json};
 use tallyard::store::users::Role;
-use tallyard_competition::archive::{Limits, read_path};
+use tallyard_competition::archive::{Limits, read_path, write_zip};
+use tallyard_scorer::Files;
 
 use crate::support::TestApp;
 use crate::support::corpus::{file, inside, merged, rewritten};
+use crate::support::process::Installation;
 
 #[tokio::test]
 #[ignore = "needs TALLYARD_CONFORMANCE to name the conformance folder"]
@@ -60,5 +62,45 @@ async fn four_real_systems_get_the_reference_scores_however_they_are_zipped() {
                 assert!(gap.abs() < 1e-9, "{subtask} {measure}: {row}");
             }
         }
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs TALLYARD_CONFORMANCE to name the conformance folder"]
+async fn the_defteval_baseline_reaches_its_floors_from_each_subtasks_own_inputs() {
+    let root = std::env::var("TALLYARD_CONFORMANCE").unwrap();
+    let installation = Installation::new().await;
+    let run = |arguments: &[&str]| {
+        let output = installation.command(arguments).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        output.stdout
+    };
+    let read = |path: PathBuf| read_path(&path, &Limits::competition()).unwrap();
+    let [train, inputs, gold] =
+        ["defteval-train.zip", "defteval/inputs/test", "defteval/gold/test"].map(|it| format!("{root}/{it}"));
+    let predict = |input: &str, output: &str| {
+        run(&["baseline", "defteval", "--train", &train, "--input", input, "--output", output]);
+        read(installation.folder().join(output))
+    };
+    let together = predict(&inputs, "together");
+    assert!(predict(&gold, "from-gold") == together, "the answers in an input changed the prediction");
+
+    for (task, measure, floor) in [(1, "f1", 0.65), (2, "macro_f1", 0.25), (3, "official_f1", 0.80)] {
+        let report = run(&["score", "--preset", &format!("defteval-{task}"), "--json", &gold, "together"]);
+        let reached = serde_json::from_slice::<Value>(&report).unwrap()["scores"][measure].as_f64().unwrap();
+        assert!(reached >= floor, "subtask {task}: {reached}");
+
+        // Alone, and with no subtask in their names, its files get the same answers.
+        let anonymous = |files: Files| -> Files {
+            let prefix = format!("task_{task}_");
+            files
+                .iter()
+                .filter_map(|(name, bytes)| Some((name.strip_prefix(&prefix)?.to_owned(), bytes.clone())))
+                .collect()
+        };
+        let zip = format!("inputs-{task}.zip");
+        std::fs::write(installation.folder().join(&zip), write_zip(&anonymous(read(inputs.clone().into()))))
+            .unwrap();
+        assert!(predict(&zip, &format!("alone-{task}")) == anonymous(together.clone()), "subtask {task}");
     }
 }

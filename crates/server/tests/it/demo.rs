@@ -89,6 +89,8 @@ async fn the_boards_are_scored_by_the_time_the_demo_answers() {
         assert_eq!((rows.len(), unranked), (7, 2), "{phase}/{subtask}");
         assert!(score("Example team: all the data") > score("Random") + 0.2, "{phase}/{subtask}");
     }
+    let overall = get(&demo, &format!("{PHASES}/development/overall")).await;
+    assert_eq!(overall["rows"].as_array().unwrap().len(), 7);
     assert_eq!(rows(&demo, "evaluation-relations", "relations").await, Vec::<Value>::new());
 }
 
@@ -136,6 +138,7 @@ async fn every_campaign_has_scored_entries_on_each_of_its_boards() {
     let senses =
         |team: &str| entry("poleval-wsd/phases/evaluation/leaderboards/senses?track=fixed".into(), team);
     assert!(value(senses("Example team: Lesk"), "f1") > value(senses("First sense"), "f1"));
+    assert!(value(senses("Example team: PageRank"), "f1") > value(senses("First sense"), "f1"));
     let cautious = senses("Example team: cautious Lesk");
     assert!(value(cautious, "precision@news") > value(cautious, "recall@news"));
 
@@ -193,6 +196,8 @@ async fn the_mining_example_is_mostly_judged_and_cross_validated() {
     let (patterns, lots) = ("Example team: six patterns", "Random sentences");
     assert!((0.6..1.0).contains(&score("mining", patterns, "judged").await));
     assert!(score("mining", patterns, "f1").await > score("mining", lots, "f1").await);
+    let (tree, unfiltered) = ("Example team: decision tree", "Three sources, unfiltered");
+    assert!(score("mining", tree, "precision").await > score("mining", unfiltered, "precision").await);
     assert!(score("filtering", patterns, "macro_f1@spread").await > 0.0);
 }
 

@@ -94,7 +94,7 @@ pub(crate) struct Value<'a> {
     pub syntax: Syntax,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
 pub(crate) enum Syntax {
     Bare,
     Quoted,

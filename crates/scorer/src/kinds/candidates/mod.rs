@@ -4,17 +4,19 @@ mod judgements;
 mod measures;
 mod proposal;
 mod sentence;
+mod worksheet;
 
 pub use judgements::Judgements;
 use proposal::Proposal;
-pub use proposal::propose_candidates;
 pub use sentence::Candidate;
+pub use worksheet::{read_sentences, write_proposal};
 
 use crate::formats::table::{TABLE_FILES, write_pairs};
 use crate::kind::Kind;
 use crate::pairing::{FileRules, pair_files};
 use crate::problem::Findings;
 use crate::settings::Settings;
+use crate::worksheet::Worksheet;
 use crate::{
     Answer, Columns, Explanation, Files, Formula, Mark, MarkedItem, Measure, Problems, Report, SettingsError,
     Statistics, Unit,
@@ -116,6 +118,10 @@ impl Kind for Candidates {
             best.add(Candidate { text: judged.text.clone(), key: key.clone() }, "");
         }
         Ok(self.score(gold, &best))
+    }
+
+    fn worksheet(&self) -> Option<Worksheet> {
+        Some(Worksheet::Items(Box::new(worksheet::Sentences { most: self.max_candidates })))
     }
 
     fn sample_prediction(&self, gold: &Judgements) -> Files {

@@ -3,9 +3,9 @@
 use indexmap::{IndexMap, IndexSet};
 
 use super::{Candidate, SOURCE, TEXT};
-use crate::formats::table::{read_rows, write_pairs};
+use crate::formats::table::read_rows;
 use crate::problem::Findings;
-use crate::{Files, Problem, Problems};
+use crate::{Problem, Problems};
 
 const MOST_SOURCES: usize = 200;
 const LONGEST_SOURCE: usize = 100;
@@ -68,25 +68,4 @@ impl Proposal {
         proposed.sources.extend(is_new.then_some(source));
         is_new
     }
-}
-
-/// A prediction of the `candidates` kind from tables with a `text` column. `sources` names, for a sentence,
-/// each source that proposes it. The prediction has the name of the first table.
-pub fn propose_candidates(
-    inputs: &Files,
-    mut sources: impl FnMut(&str) -> Vec<&'static str>,
-) -> Result<Files, Problems> {
-    let (mut rows, mut problems) = (Vec::new(), Problems::default());
-    for (name, bytes) in inputs.iter() {
-        read_rows(name, bytes, &[TEXT], &mut problems, |row| {
-            let text = row.get(0).text()?;
-            rows.extend(sources(text).into_iter().map(|source| (text.to_owned(), source)));
-            Ok(())
-        });
-    }
-    let name = inputs.names().next().ok_or_else(|| Problem::new("there is no input file"))?;
-    let rows: Vec<[&str; 2]> = rows.iter().map(|(text, source)| [text.as_str(), *source]).collect();
-    let mut prediction = Files::default();
-    write_pairs(&mut prediction, name, [TEXT, SOURCE], &rows);
-    problems.into_result(prediction)
 }

@@ -136,7 +136,7 @@ impl Kind for Ranking {
     }
 
     fn worksheet(&self) -> Option<Worksheet> {
-        Some(Worksheet::Items(Box::new(worksheet::Queries)))
+        Some(Worksheet::Rankings(Box::new(worksheet::Queries)))
     }
 
     fn sample_prediction(&self, gold: &Self::Gold) -> Files {

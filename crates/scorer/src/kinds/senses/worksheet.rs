@@ -1,11 +1,25 @@
 //! Senses as questions and answers. The question is the word, which a key file does not give.
 
 use super::format::Format;
-use crate::formats::senses::columns::SenseColumn;
-use crate::worksheet::{Example, Items};
-use crate::{Files, Problems};
+use crate::formats::senses::columns::{self, ColumnNames, SenseColumn};
+use crate::worksheet::{Example, Items, no_lemmas};
+use crate::{Files, Problem, Problems};
+
+const LEMMA: &str = "LEMMA";
 
 impl Items for Format {
+    fn lemmas(&self, file: &str, bytes: &[u8]) -> Result<Vec<String>, Problems> {
+        let Self::Columns(names) = self else { return Err(no_lemmas()) };
+        let names = ColumnNames { word: LEMMA.to_owned(), ..names.clone() };
+        let tokens = columns::read(file, bytes, &names, SenseColumn::Optional)?;
+        if tokens.iter().all(|token| token.word.is_empty()) {
+            return Err(
+                Problem::in_file(file, format!("this system needs lemmas, in a column `{LEMMA}`")).into()
+            );
+        }
+        Ok(tokens.iter().map(|token| token.word.to_owned()).collect())
+    }
+
     fn examples(&self, files: &Files) -> Result<Vec<Example>, Problems> {
         let mut examples = Vec::new();
         for (name, bytes) in files.iter() {

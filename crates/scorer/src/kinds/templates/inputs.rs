@@ -11,20 +11,39 @@ use crate::formats::templates::jsonl::scalar;
 use crate::problem::quoted;
 use crate::{Files, Problem, Problems};
 
-/// Inputs are understood as SGML with `<DOCNO>` or `<DOCID>`, or as JSON objects with `id`.
+/// A document as participants get it.
+pub(super) struct Input {
+    pub id: String,
+    pub line: usize,
+    pub text: String,
+}
+
+/// Inputs are understood as JSON objects with `id`, as SGML with `<DOCNO>` or `<DOCID>`, or as MUC-4's messages.
+pub(super) fn documents(file: &str, text: &str) -> Vec<Input> {
+    let mut documents = Vec::new();
+    if each_json_text(file, text, |line, source| documents.extend(json_document(line, source))).is_ok()
+        && !documents.is_empty()
+    {
+        return documents;
+    }
+    let tag = ["<DOCNO>", "<DOCID>"].into_iter().find(|tag| text.contains(tag));
+    for (line, content) in lines(text) {
+        let id = tag.map_or_else(|| message_id(content), |tag| sgml_id(content, tag));
+        documents.extend(id.map(|id| Input { id, line, text: String::new() }));
+        if let Some(document) = documents.last_mut() {
+            document.text.extend([content, "\n"]);
+        }
+    }
+    documents
+}
+
 pub(super) fn check<'a>(gold_ids: impl Iterator<Item = &'a str>, inputs: &Files) -> Problems {
     let mut given = BTreeMap::new();
     for (file, bytes) in inputs.iter() {
         let Ok(text) = decode(file, bytes) else { continue };
-        let mut note = |number: usize, id: Option<String>| {
-            given.extend(id.map(|id| (comparable(&id), (id, file, number))));
-        };
-        if each_json_text(file, &text, |number, source| note(number, json_id(source))).is_ok() {
-            continue;
-        }
-        if let Some(tag) = ["<DOCNO>", "<DOCID>"].into_iter().find(|tag| text.contains(tag)) {
-            lines(&text).for_each(|(number, line)| note(number, sgml_id(line, tag)));
-        }
+        given.extend(
+            documents(file, &text).into_iter().map(|it| (comparable(&it.id), (it.id, file, it.line))),
+        );
     }
     if given.is_empty() {
         return Problems::default();
@@ -41,9 +60,18 @@ pub(super) fn check<'a>(gold_ids: impl Iterator<Item = &'a str>, inputs: &Files)
     unlisted.chain(withheld).collect()
 }
 
-fn json_id(line: &str) -> Option<String> {
-    let mut document: serde_json::Value = serde_json::from_str(line).ok()?;
-    Some(scalar(document.get_mut("id")?.take(), "`id`").ok()?.into_owned())
+fn json_document(line: usize, source: &str) -> Option<Input> {
+    let mut document: serde_json::Value = serde_json::from_str(source).ok()?;
+    let id = scalar(document.get_mut("id")?.take(), "`id`").ok()?.into_owned();
+    let texts: Vec<&str> = document.as_object()?.values().filter_map(serde_json::Value::as_str).collect();
+    Some(Input { id, line, text: texts.join("\n") })
+}
+
+/// A message opens with a line such as `DEV-MUC3-0001 (NOSC)`.
+fn message_id(line: &str) -> Option<String> {
+    let id = line.split_whitespace().next()?;
+    let (_, number) = id.split_once("-MUC")?.1.split_once('-')?;
+    number.parse::<u32>().is_ok().then(|| id.to_owned())
 }
 
 fn sgml_id(line: &str, tag: &str) -> Option<String> {

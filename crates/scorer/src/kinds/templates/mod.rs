@@ -13,6 +13,7 @@ mod explain;
 mod inputs;
 mod schema;
 mod text;
+mod worksheet;
 
 use std::borrow::Cow;
 
@@ -31,6 +32,7 @@ use crate::problem::{Findings, quoted};
 use crate::settings::Settings;
 use crate::statistics::StatisticsBuilder;
 use crate::tallies::{self, SlotColumns, Tallies};
+use crate::worksheet::Worksheet;
 use crate::{
     Columns, Explanation, Files, Formula, Measure, Problem, Problems, Report, SettingsError, Statistics, Unit,
 };
@@ -38,6 +40,7 @@ use crate::{
 /// Where no names are declared, a file could otherwise make a score table of any length.
 const MOST_NAMES: usize = 10_000;
 
+#[derive(Clone)]
 pub(crate) struct Templates {
     format: Format,
     /// As declared, so it holds nothing of the gold.
@@ -222,6 +225,10 @@ impl Kind for Templates {
     fn score_itself(&self, key: &Key) -> Result<Statistics, Problems> {
         let documents = key.documents().cloned().map(Document::into_response).collect();
         Ok(self.score(key, &Response { schema: key.schema.clone(), documents }))
+    }
+
+    fn worksheet(&self) -> Option<Worksheet> {
+        Some(Worksheet::Items(Box::new(self.clone())))
     }
 
     fn sample_prediction(&self, key: &Key) -> Files {

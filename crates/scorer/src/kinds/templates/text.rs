@@ -34,6 +34,7 @@ impl Text {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Cleaner {
     case_sensitive: bool,
     minimal_strings: bool,

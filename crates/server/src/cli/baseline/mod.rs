@@ -1,15 +1,20 @@
 //! `tallyard baseline`: a submission made by a reference system.
 
+pub mod oracle;
+mod progress;
+
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, bail};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use indicatif::{ProgressBar, ProgressStyle};
-use tallyard_baselines::{Job, Progress, SYSTEMS, System};
+use tallyard_baselines::{Job, SYSTEMS, System};
 use tallyard_scorer::Files;
 
+use self::progress::Display;
 use super::score::inputs::{self, ScorerArgs};
+use super::terminal::print;
+use crate::text::counted;
 
 #[derive(clap::Args)]
 #[command(mut_group("scorer_source", |group| group.required(false)))]
@@ -17,7 +22,7 @@ pub struct Args {
     /// The system
     #[arg(value_name = "NAME", value_parser = systems())]
     system: System,
-    /// Training data with its answers: a file, a folder or a zip
+    /// Training data with its answers, or resources such as a wordnet: a file, a folder or a zip
     #[arg(long, value_name = "PATH")]
     train: Option<PathBuf>,
     /// The files to answer: a file, a folder or a zip
@@ -26,6 +31,9 @@ pub struct Args {
     /// The folder to write the submission into
     #[arg(long, value_name = "DIR")]
     output: PathBuf,
+    /// For definition mining: files that replace the English patterns and word lists
+    #[arg(long, value_name = "PATH")]
+    language: Option<PathBuf>,
     /// The same seed always gives the same submission
     #[arg(long, default_value_t = 0)]
     seed: u64,
@@ -42,35 +50,20 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let scorer = args.scorer.load_if_given()?;
     let train = args.train.as_deref().map(inputs::read).transpose()?;
     let input = inputs::read(&args.input)?;
+    let language = args.language.as_deref().map(inputs::read).transpose()?;
 
-    let bar =
-        ProgressBar::no_length().with_style(ProgressStyle::with_template("{msg} {bar:30} {pos}/{len}")?);
-    let progress = |Progress { stage, done, total }| {
-        bar.set_message(stage);
-        bar.set_length(total as u64);
-        bar.set_position(done as u64);
-        // A log has no bar, and gets a line for each stage.
-        if bar.is_hidden() && done == 1 {
-            eprintln!("{stage}");
-        }
-    };
-    let job = Job {
-        train: train.as_ref(),
-        input: &input,
-        scorer: scorer.as_ref(),
-        seed: args.seed,
-        progress: &progress,
-    };
-    let submission = args.system.run(&job);
-    bar.finish_and_clear();
-
-    let submission = submission?;
-    for source in args.train.iter().chain([&args.input]) {
-        ensure_spared(source, &args.output, &submission)?;
-    }
-    write(&args.output, &submission)?;
-    let files = if submission.len() == 1 { "file" } else { "files" };
-    println!("Wrote {} {files} to {}", submission.len(), args.output.display());
+    let submission = Display::during(|progress| {
+        args.system.run(&Job {
+            train: train.as_ref(),
+            input: &input,
+            scorer: scorer.as_ref(),
+            language: language.as_ref(),
+            seed: args.seed,
+            progress,
+        })
+    })?;
+    write(&args.output, &submission, args.train.iter().chain(&args.language).chain([&args.input]))?;
+    print(&format!("Wrote {} to {}\n", counted(submission.len(), "file", "files"), args.output.display()))?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -86,7 +79,13 @@ fn ensure_spared(source: &Path, output: &Path, submission: &Files) -> anyhow::Re
     Ok(())
 }
 
-fn write(output: &Path, submission: &Files) -> anyhow::Result<()> {
+/// `sources` are the paths that were read.
+fn write<'a>(
+    output: &Path,
+    submission: &Files,
+    mut sources: impl Iterator<Item = &'a PathBuf>,
+) -> anyhow::Result<()> {
+    sources.try_for_each(|source| ensure_spared(source, output, submission))?;
     for (name, bytes) in submission.iter() {
         let path = output.join(name);
         let written = std::fs::create_dir_all(path.parent().unwrap_or(output))

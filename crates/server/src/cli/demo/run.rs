@@ -76,7 +76,14 @@ impl Run {
         input: &Files,
     ) -> anyhow::Result<Files> {
         let system = System::named(system).with_context(|| format!("there is no system {system}"))?;
-        let job = Job { train: Some(train), input, scorer: Some(scorer), seed: self.seed, progress: &|_| {} };
+        let job = Job {
+            train: Some(train),
+            input,
+            scorer: Some(scorer),
+            language: None,
+            seed: self.seed,
+            progress: &|_| {},
+        };
         Ok(system.run(&job)?)
     }
 }
