@@ -110,13 +110,23 @@ pub fn read_table<const WIDTH: usize>(
     bytes: &[u8],
     wanted: [&str; WIDTH],
 ) -> Result<Vec<[String; WIDTH]>, Problems> {
+    read_table_as(file, bytes, wanted, Ok)
+}
+
+/// Like [`read_table`]. A message from `convert` becomes a problem at its row.
+pub fn read_table_as<const WIDTH: usize, T>(
+    file: &str,
+    bytes: &[u8],
+    wanted: [&str; WIDTH],
+    mut convert: impl FnMut([String; WIDTH]) -> Result<T, String>,
+) -> Result<Vec<T>, Problems> {
     let (mut rows, mut problems) = (Vec::new(), Problems::default());
     table::read_rows(file, bytes, &wanted, &mut problems, |row| {
         let mut cells = wanted.map(|_| String::new());
         for (column, cell) in cells.iter_mut().enumerate() {
             cell.push_str(row.get(column).text()?);
         }
-        rows.push(cells);
+        rows.push(convert(cells)?);
         Ok(())
     });
     problems.into_result(rows)

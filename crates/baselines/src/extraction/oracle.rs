@@ -1,7 +1,7 @@
 //! The greedy ROUGE oracle. It reads the references, so it makes training labels and a bound, never a baseline.
 
 use foldhash::HashMap;
-use tallyard_scorer::worksheet::read_table;
+use tallyard_scorer::worksheet::read_table_as;
 use tallyard_scorer::{Files, Problem, Problems, RougeOptions, RougeVariant, rouge};
 
 use super::Query;
@@ -83,23 +83,20 @@ fn f_score(variant: RougeVariant, reference: &str, extract: &str) -> f64 {
 
 /// Each query's id, paper and reference.
 fn read_queries(papers: &Files, references: &Files) -> Result<Vec<(String, Query, String)>, Problems> {
-    let repeated = |file: &str, id: &str| Problem::in_file(file, format!("the id {id:?} is repeated"));
+    let repeated = |id: &str| format!("the id {id:?} is repeated");
     let mut texts = HashMap::default();
     for (name, bytes) in references.iter() {
-        for [id, text] in read_table(name, bytes, ["id", "text"])? {
-            if texts.insert(id.clone(), Some(text)).is_some() {
-                return Err(repeated(name, &id).into());
-            }
-        }
+        read_table_as(name, bytes, ["id", "text"], |[id, text]| {
+            texts.insert(id.clone(), Some(text)).map_or(Ok(()), |_| Err(repeated(&id)))
+        })?;
     }
     let mut queries = Vec::new();
     for (name, bytes) in papers.iter() {
-        for [id, term, paper] in read_table(name, bytes, ["id", "term", "paper"])? {
-            let unknown = || Problem::in_file(name, format!("the id {id:?} has no reference"));
-            let reference =
-                texts.get_mut(&id).ok_or_else(unknown)?.take().ok_or_else(|| repeated(name, &id))?;
-            queries.push((id, Query::new(term, &paper), reference));
-        }
+        queries.extend(read_table_as(name, bytes, ["id", "term", "paper"], |[id, term, paper]| {
+            let unused = texts.get_mut(&id).ok_or_else(|| format!("the id {id:?} has no reference"))?;
+            let reference = unused.take().ok_or_else(|| repeated(&id))?;
+            Ok((id, Query::new(term, &paper), reference))
+        })?);
     }
     if queries.is_empty() {
         return Err(Problem::new("the input has no queries").into());

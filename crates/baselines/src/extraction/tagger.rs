@@ -4,7 +4,7 @@
 use std::hash::Hash;
 
 use foldhash::HashSet;
-use tallyard_scorer::worksheet::{has_column, read_table};
+use tallyard_scorer::worksheet::{has_column, read_table, read_table_as};
 use tallyard_scorer::{Files, Problem, Problems, RougeVariant};
 
 use super::{INSIDE, OUTSIDE, Oracle, Query};
@@ -68,14 +68,15 @@ fn read_labelled(job: &Job) -> Result<Vec<(Query, Vec<usize>)>, Problems> {
         }
     }
     for (name, bytes) in train.iter().filter(|_| papers.is_empty()) {
-        for (query, rows) in Query::of_rows(&read_table(name, bytes, ["query", "term", "sentence", "label"])?)
-        {
-            let is = |row: &[String; 4], label: &str| row[3].eq_ignore_ascii_case(label);
-            if let Some([id, .., label]) = rows.iter().find(|row| !is(row, INSIDE) && !is(row, OUTSIDE)) {
-                let message = format!("expected the label I or O in the query {id:?}, found {label:?}");
-                return Err(Problem::in_file(name, message).into());
+        let rows = read_table_as(name, bytes, ["query", "term", "sentence", "label"], |mut row| {
+            row[3].make_ascii_uppercase();
+            match row[3].as_str() {
+                INSIDE | OUTSIDE => Ok(row),
+                other => Err(format!("expected the label {INSIDE} or {OUTSIDE}, found {other:?}")),
             }
-            labelled.push((query, (0..rows.len()).filter(|&row| is(&rows[row], INSIDE)).collect()));
+        })?;
+        for (query, rows) in Query::of_rows(&rows) {
+            labelled.push((query, (0..rows.len()).filter(|&row| rows[row][3] == INSIDE).collect()));
         }
     }
     Ok(labelled)

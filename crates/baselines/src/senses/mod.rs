@@ -49,6 +49,10 @@ fn answer(
         .flat_map(|sentence| sentence.chunks(LONGEST_SENTENCE))
         .map(|sentence| sentence.iter().map(|lemma| Word { lemma, senses: senses.of(lemma) }).collect())
         .collect();
+    if sentences.iter().flatten().all(|word| word.senses.is_empty()) {
+        let message = format!("no lemma of the input is here; the first row's is {:?}", wordnet.lemmas[0]);
+        return Err(Problem::in_file("lemmas.txt", message).into());
+    }
     let mut chosen = choose(&wordnet, &sentences)?.into_iter();
     items.answer(job.input, &mut |_| {
         chosen.next().flatten().map_or(NO_ANSWER, |synset| &wordnet.synsets[synset]).to_owned()

@@ -45,7 +45,10 @@ fn the_oracle_makes_one_pass_and_its_threshold_drops_weak_queries() {
 
     let oracle = Oracle { variant: RougeVariant::L, threshold: None };
     let unmatched = oracle.run(&papers, &files(&[("r.csv", "id,text\nq,a\n")]), &|_| {}).err().unwrap();
-    assert_eq!(unmatched.to_string(), "p.csv: the id \"weak\" has no reference");
+    assert_eq!(
+        unmatched.to_string(),
+        "p.csv:6: the id \"weak\" has no reference\np.csv:7: the id \"none\" has no reference"
+    );
 }
 
 #[test]

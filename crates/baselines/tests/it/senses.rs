@@ -8,10 +8,10 @@ use crate::support::{files, run, scorer, text};
 
 fn wordnet(units: &str) -> Files {
     files(&[
-        ("lemmas.txt", "\u{feff}zamek,n\r\n\r\nklucz,n\r\n"),
+        ("lemmas.txt", "\u{feff}zamek,n\r\n\r\n\"klucz\";\"n\";\r\n,\r\n"),
         ("synsets.txt", "s10\ns20\ns30\n"),
         ("lexicalunits.txt", units),
-        ("synset_rels.txt", ""),
+        ("synset_rels.txt", "2 3 fuzzynimia\n"),
         ("lexicalunit_rels.txt", ""),
         (
             "synset_defs_examples.txt",
@@ -47,6 +47,8 @@ fn a_faulty_wordnet_or_input_is_named_with_its_line() {
             "1 2 a\n\n1 2\n",
             "3: expected two rows of synsets.txt and a relation's name, found \"1 2\"",
         ),
+        ("synset_rels.txt", "\n", " this file has no rows"),
+        ("lemmas.txt", "n,zamek\n", " no lemma of the input is here; the first row's is \"n\""),
         ("lexicalunit_rels.txt", "1 2 a\n", "1: lexicalunits.txt has the rows 1 to 1, and no row 2"),
         ("synset_defs_examples.txt", "s10 \"a\"\ns11 \"b\"\n", "2: synsets.txt has no id \"s11\""),
     ];
@@ -74,7 +76,7 @@ fn sense_of_x(synsets: usize, relations: &str, unit_relations: &str) -> String {
         ("lexicalunits.txt", &format!("1 1\n1 2\n2 {synsets}\n")),
         ("synset_rels.txt", relations),
         ("lexicalunit_rels.txt", unit_relations),
-        ("synset_defs_examples.txt", ""),
+        ("synset_defs_examples.txt", "s1 \"**x**\"\n"),
     ]);
     let (scorer, input) = (scorer("kind = 'senses'\nformat = 'columns'"), "word\tlemma\nX\tx\nY\ty\n");
     let answer =
@@ -84,7 +86,7 @@ fn sense_of_x(synsets: usize, relations: &str, unit_relations: &str) -> String {
 
 #[test]
 fn pagerank_follows_relations_of_both_kinds_in_both_directions() {
-    assert_eq!(sense_of_x(5, "", ""), "s1");
+    assert_eq!(sense_of_x(5, "3 4 a\n", ""), "s1");
     assert_eq!(sense_of_x(5, "2 3 element kolekcji\n4 3 a\n4 5 b\n", ""), "s2");
     assert_eq!(sense_of_x(5, "1 4 a\n4 5 a\n", "2 3 antonimia\n"), "s2");
 }

@@ -38,22 +38,23 @@ impl<'a> Wordnet<'a> {
     ) -> Result<Self, Problems> {
         let (folder, mut problems) = (Folder { files, place }, Problems::default());
         let (mut lemmas, mut synsets, mut units) = (Vec::new(), Vec::new(), Vec::new());
-        let lemma_rows = folder.rows(LEMMAS, &mut problems, |row| match row.rsplit_once(',') {
-            Some((lemma, class)) if !lemma.trim().is_empty() && !class.trim().is_empty() => {
-                lemmas.push(lemma.trim().to_owned());
-                Ok(())
-            }
-            _ => Err(format!("expected a lemma, a comma and a part of speech, found {}", quoted(row))),
+        let lemma_rows = folder.rows(LEMMAS, &mut problems, |row| {
+            let cells = row.trim_end_matches(is_separator).rsplit_once([',', ';', '\t']);
+            let lemma = cells.map(|(lemma, _)| unquoted(lemma.trim())).filter(|lemma| !lemma.is_empty());
+            let fault = || format!("expected a lemma, a comma and a part of speech, found {}", quoted(row));
+            lemmas.push(lemma.ok_or_else(fault)?.to_owned());
+            Ok(())
         });
         let mut seen = HashSet::default();
         let synset_rows = folder.rows(SYNSETS, &mut problems, |row| {
+            let row = unquoted(row);
             if row.contains(is_separator) {
                 return Err(format!("expected one id, such as s10, found {}", quoted(row)));
             }
             synsets.push(id(row));
             seen.insert(id(row)).then_some(()).ok_or_else(|| format!("{} is repeated", quoted(row)))
         });
-        let unit_rows = folder.rows(LEXICAL_UNITS, &mut problems, |row| {
+        folder.rows(LEXICAL_UNITS, &mut problems, |row| {
             let Some((numbers, "")) = two_numbers(row) else {
                 let found = quoted(row);
                 return Err(format!(
@@ -63,11 +64,6 @@ impl<'a> Wordnet<'a> {
             units.push([index(numbers[0], LEMMAS, lemma_rows)?, index(numbers[1], SYNSETS, synset_rows)?]);
             Ok(())
         });
-        for (name, rows) in [(LEMMAS, lemma_rows), (SYNSETS, synset_rows), (LEXICAL_UNITS, unit_rows)] {
-            if let (Some(0), Ok((path, _))) = (rows, folder.file(name)) {
-                problems.push(Problem::in_file(path, "this file has no rows"));
-            }
-        }
         problems.into_result(Self { folder, lemmas, synsets, units })
     }
 
@@ -94,7 +90,7 @@ impl<'a> Wordnet<'a> {
                 two_numbers(row).filter(|(_, rest)| !rest.is_empty()).ok_or_else(|| {
                     format!("expected two rows of {target} and a relation's name, found {}", quoted(row))
                 })?;
-            each([index(from, target, Some(rows))?, index(to, target, Some(rows))?], relation);
+            each([index(from, target, rows)?, index(to, target, rows)?], relation);
             Ok(())
         });
         problems.into_result(())
@@ -106,11 +102,11 @@ impl<'a> Wordnet<'a> {
             self.synsets.iter().map(String::as_str).zip(0..).collect();
         let mut problems = Problems::default();
         self.folder.rows(GLOSSES, &mut problems, |row| {
-            let parts = row.split_once(is_separator);
+            let parts = row.trim_matches(is_separator).split_once(is_separator);
             let (id, gloss) =
                 parts.ok_or_else(|| format!("expected an id and a gloss, found {}", quoted(row)))?;
             let place = places.get(id).ok_or_else(|| format!("{SYNSETS} has no id {}", quoted(id)))?;
-            each(*place, gloss.trim_start_matches(is_separator).trim_matches('"'));
+            each(*place, gloss.trim_start_matches(is_separator));
             Ok(())
         });
         problems.into_result(())
@@ -118,7 +114,11 @@ impl<'a> Wordnet<'a> {
 }
 
 fn is_separator(character: char) -> bool {
-    character.is_whitespace() || matches!(character, ',' | ';')
+    character.is_whitespace() || matches!(character, ',' | ';' | '"')
+}
+
+fn unquoted(cell: &str) -> &str {
+    cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell)
 }
 
 /// The numbers that open a row, and the rest of it.
@@ -127,19 +127,17 @@ fn two_numbers(row: &str) -> Option<([usize; 2], &str)> {
         let (number, rest) = text.split_once(is_separator).unwrap_or((text, ""));
         Some((number.parse().ok()?, rest.trim_matches(is_separator)))
     }
-    let (first, rest) = number(row)?;
+    let (first, rest) = number(row.trim_start_matches(is_separator))?;
     let (second, rest) = number(rest)?;
     Some(([first, second], rest))
 }
 
 /// The place of a row. A file without rows has its own message, and allows any number.
-fn index(number: usize, file: &str, rows: Option<usize>) -> Result<usize, String> {
-    match rows {
-        Some(rows @ 1..) if !(1..=rows).contains(&number) => {
-            Err(format!("{file} has the rows 1 to {rows}, and no row {number}"))
-        }
-        _ => Ok(number.saturating_sub(1)),
+fn index(number: usize, file: &str, rows: usize) -> Result<usize, String> {
+    if rows > 0 && !(1..=rows).contains(&number) {
+        return Err(format!("{file} has the rows 1 to {rows}, and no row {number}"));
     }
+    Ok(number.saturating_sub(1))
 }
 
 struct Folder<'a> {
@@ -159,20 +157,24 @@ impl Folder<'_> {
         Ok((path, bytes))
     }
 
-    /// Reads each row that is not blank, and counts them if the file can be read.
+    /// Reads each row that is not blank, and counts them.
     fn rows(
         &self,
         name: &str,
         problems: &mut Problems,
         mut read: impl FnMut(&str) -> Result<(), String>,
-    ) -> Option<usize> {
-        let (path, bytes) = problems.check(self.file(name))?;
-        let text = problems.check(plain::decode_composed(path, bytes))?;
+    ) -> usize {
+        let Some((path, bytes)) = problems.check(self.file(name)) else { return 0 };
+        let Some(text) = problems.check(plain::decode_composed(path, bytes)) else { return 0 };
         let mut count = 0;
-        for (line, row) in plain::lines(&text).filter(|(_, row)| !row.trim().is_empty()) {
+        for (line, row) in plain::lines(&text).filter(|(_, row)| !row.chars().all(is_separator)) {
             count += 1;
             problems.check(read(row.trim()).map_err(|message| Problem::at(path, line, message)));
         }
-        Some(count)
+        // Many wordnets relate only synsets.
+        if count == 0 && name != UNIT_RELATIONS {
+            problems.push(Problem::in_file(path, "this file has no rows"));
+        }
+        count
     }
 }
