@@ -79,6 +79,17 @@ fn a_ranking_has_the_documents_of_the_collection_and_no_others() {
         run.lines().map(|line| line.split(' ').nth(2).unwrap()).collect::<String>()
     };
     assert_eq!([ranked("majority"), ranked("memorise")], ["bca", "cba"]);
+
+    let with_queries = |name, queries| {
+        run("majority", Some(&scorer("preset = 'ranking'")), &train, &files(&[(name, queries)]), 0)
+    };
+    let saved =
+        [("q.csv", "\"q1\",\"oaks\"\r\n"), ("q.txt", "# Topics\nq1\n"), ("q.jsonl", "{\"_id\": \"q1\"}")];
+    for (name, queries) in saved {
+        assert_eq!(with_queries(name, queries).unwrap(), with_queries("q.tsv", "q1\toaks\n").unwrap());
+    }
+    let titled = with_queries("q.tsv", "Topics\nq1\toaks\n").unwrap_err().to_string();
+    assert!(titled.starts_with("q.tsv:1: expected an id, a tab and a text"), "{titled}");
 }
 
 #[test]

@@ -4,33 +4,52 @@ use indexmap::IndexSet;
 
 use crate::files::base_name;
 use crate::formats::{plain, trec};
-use crate::worksheet::{Example, Ranker, Rankings};
+use crate::problem::quoted;
+use crate::worksheet::{Example, Ranker, Rankings, has_column, read_lines, read_table_as};
 use crate::{Files, Problem, Problems};
 
 /// An input whose name has one of these words lists the documents.
 const COLLECTION: [&str; 3] = ["documents", "collection", "corpus"];
 
+const ID_COLUMNS: [&str; 7] = ["id", "_id", "qid", "query_id", "docid", "doc_id", "docno"];
+
 pub(super) struct Queries;
 
-/// Each line starts with an id. A header is left out.
-fn ids(files: &Files) -> Result<IndexSet<String>, Problem> {
-    let is_heading = |id: &str| {
-        let headings = ["id", "qid", "query", "query_id", "docid", "docno", "doc_id", "document"];
-        headings.iter().any(|heading| id.eq_ignore_ascii_case(heading))
-    };
+/// Each file is a table with a column of ids, or has no header.
+fn ids(files: &Files) -> Result<IndexSet<String>, Problems> {
     let mut ids = IndexSet::new();
     for (name, bytes) in files.iter() {
-        let text = plain::decode(name, bytes)?;
-        let firsts =
-            plain::lines(&text).filter_map(|(line, row)| Some((line, row.split_whitespace().next()?)));
-        for (line, id) in firsts.skip_while(|(_, id)| is_heading(id)) {
-            if id.starts_with(['{', '[', '<']) {
-                return Err(Problem::at(name, line, "expected an id, then a tab and any text, on each line"));
-            }
-            ids.insert(id.to_owned());
+        match ID_COLUMNS.into_iter().find(|column| has_column(name, bytes, column)) {
+            Some(column) => ids.extend(read_table_as(name, bytes, [column], |[id]| one_word(&id))?),
+            None => ids.extend(first_cells(name, bytes)?),
         }
     }
     Ok(ids)
+}
+
+fn first_cells(name: &str, bytes: &[u8]) -> Result<Vec<String>, Problem> {
+    let mut lines = read_lines(name, bytes)?;
+    lines.retain(|(_, row)| !row.starts_with('#') && row.contains(char::is_alphanumeric));
+    if lines.is_empty() {
+        return Err(Problem::in_file(name, "this file lists no ids"));
+    }
+    let has_tabs = lines.iter().any(|(_, row)| row.trim().contains('\t'));
+    let first = |row: &str| match row.split_once('\t') {
+        Some((id, _)) if row.trim().contains('\t') => one_word(id.trim().trim_matches('"')),
+        _ if has_tabs => {
+            Err(format!("expected an id, a tab and a text as on other lines, found {}", quoted(row)))
+        }
+        _ => one_word(row.trim().split([' ', ',', ';']).next().unwrap_or_default().trim_matches('"')),
+    };
+    lines.iter().map(|(line, row)| first(row).map_err(|message| Problem::at(name, *line, message))).collect()
+}
+
+/// A run can hold no other id.
+fn one_word(id: &str) -> Result<String, String> {
+    if id.is_empty() || id.contains(char::is_whitespace) || id.starts_with(['{', '[', '<']) {
+        return Err(format!("expected an id of one word, found {}", quoted(id)));
+    }
+    Ok(id.to_owned())
 }
 
 impl Rankings for Queries {
