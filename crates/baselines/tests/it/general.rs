@@ -126,7 +126,7 @@ fn candidates_are_proposed_as_they_were_judged() {
 #[test]
 fn every_starter_takes_all_three_systems() {
     for preset in Scorer::presets() {
-        let folder = starter(&preset.name, "task", jiff::civil::date(2027, 1, 1)).unwrap();
+        let folder = starter(preset.name, "task", jiff::civil::date(2027, 1, 1)).unwrap();
         let bundle = Bundle::load(folder.clone()).unwrap();
         let scorer = &bundle.definition.subtasks[0].scorer;
         let within = |path: &str| -> Files {
