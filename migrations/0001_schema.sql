@@ -221,6 +221,28 @@ CREATE TABLE result_details (
     PRIMARY KEY (entry_id, scoring_key)
 );
 
+-- What a scoring program printed and wrote. It can hold gold.
+CREATE TABLE program_runs (
+    entry_id BIGINT NOT NULL REFERENCES entries,
+    scoring_key TEXT NOT NULL,
+    -- Why it failed, in words for organizers.
+    cause TEXT,
+    milliseconds BIGINT NOT NULL,
+    details_blob TEXT,
+    output_blob TEXT,
+    has_team_output BOOLEAN NOT NULL,
+    stdout TEXT NOT NULL,
+    stderr TEXT NOT NULL,
+    PRIMARY KEY (entry_id, scoring_key)
+);
+
+-- What workers can run programs in, so that a server on another machine knows.
+CREATE TABLE runtimes (
+    name TEXT PRIMARY KEY,
+    seconds BIGINT NOT NULL,
+    offered_until BIGINT NOT NULL
+);
+
 -- The round's version at each team's last change, so that a cached leaderboard re-reads only those teams.
 CREATE TABLE round_changes (
     round_id BIGINT NOT NULL REFERENCES rounds,
@@ -239,9 +261,14 @@ CREATE TABLE jobs (
     attempts BIGINT NOT NULL DEFAULT 0,
     available_at BIGINT NOT NULL,
     created_at BIGINT NOT NULL,
-    UNIQUE (submission_id, revision)
+    -- A program's job is for one subtask. Both are empty in the job for all built-in scorers.
+    subtask TEXT NOT NULL DEFAULT '',
+    runtime TEXT NOT NULL DEFAULT '',
+    -- Puts the teams' jobs for programs in rotation.
+    turn BIGINT NOT NULL DEFAULT 0,
+    UNIQUE (submission_id, revision, subtask)
 );
-CREATE INDEX jobs_in_order ON jobs (is_rescore, id);
+CREATE INDEX jobs_in_order ON jobs (is_rescore, turn, id);
 
 -- Active learning: the documents whose labels a team has had, beyond the seed set.
 CREATE TABLE active_choices (

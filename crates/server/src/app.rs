@@ -17,6 +17,7 @@ use crate::service::analysis::workshop::Workshop;
 use crate::service::bundles::Bundles;
 use crate::service::health::LastCheck;
 use crate::service::intake::Intake;
+use crate::service::programs::{Probe, ProgramSettings};
 use crate::service::significance::Resampling;
 use crate::service::standings::Boards;
 use crate::store::blobs::Blobs;
@@ -36,6 +37,7 @@ pub struct Settings {
     pub limits: Limits,
     pub clock: Clock,
     pub connections: Connections,
+    pub programs: ProgramSettings,
 }
 
 /// The services around a server. It works without any.
@@ -65,6 +67,7 @@ pub struct Shared {
     pub(crate) resampling: Resampling,
     pub(crate) handoff: Handoff,
     pub(crate) workshop: Workshop,
+    pub(crate) probe: Probe,
     cores: Arc<Semaphore>,
 }
 
@@ -88,6 +91,7 @@ impl App {
             boards: Boards::default(),
             handoff: Handoff::default(),
             workshop: Workshop::default(),
+            probe: Probe::default(),
             cores: Arc::new(Semaphore::new(cores())),
         })))
     }

@@ -3,14 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use serde::Serialize;
 use tallyard_scorer::significance::{
     Comparison, GROUPS_EXPLAINED, Groups, Interval, Resampler, SAMPLES, System, groups,
 };
-use tallyard_scorer::{Gold, Scorer};
 
+use crate::cli::programs::ProgramArgs;
 use crate::cli::score::inputs;
+use crate::cli::score::reference::{Reference, Scored};
 use crate::cli::terminal::{aligned, print, print_json, printable, warn};
 
 #[derive(clap::Args)]
@@ -25,6 +26,8 @@ pub struct Args {
     /// Two or more systems' answers, each a file, a folder or a zip
     #[arg(value_name = "PREDICTION", required = true, num_args = 2..)]
     predictions: Vec<PathBuf>,
+    #[command(flatten)]
+    programs: ProgramArgs,
 }
 
 struct Entry {
@@ -71,9 +74,13 @@ struct Standing<'a> {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let scorer = args.scorer.load()?;
-    let gold = inputs::load_gold(&scorer, &args.gold)?;
-    let resampler = Resampler::new(&scorer, gold.units().len(), None);
-    let entries = args.predictions.iter().map(|path| Entry::read(&resampler, &scorer, &gold, path));
+    ensure!(
+        scorer.can_resample(),
+        "a program must score each unit to be compared; set `units` in its scorer"
+    );
+    let reference = Reference::load(scorer.clone(), &args.gold, &args.programs)?;
+    let resampler = Resampler::new(&scorer, reference.gold.units().len(), None);
+    let entries = args.predictions.iter().map(|path| Entry::read(&resampler, &reference, path));
     let entries = entries.collect::<anyhow::Result<Vec<_>>>()?;
 
     let mut pairs = Vec::new();
@@ -99,11 +106,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 impl Entry {
-    fn read(resampler: &Resampler, scorer: &Scorer, gold: &Gold, path: &Path) -> anyhow::Result<Self> {
-        let (name, prediction) = (path.display().to_string(), inputs::load_prediction(scorer, gold, path)?);
-        let warnings =
-            prediction.warnings().to_string().lines().map(|line| format!("{name}: {line}")).collect();
-        let statistics = prediction.score();
+    fn read(resampler: &Resampler, reference: &Reference, path: &Path) -> anyhow::Result<Self> {
+        let (name, scorer) = (path.display().to_string(), &reference.scorer);
+        let Scored { statistics, warnings } = reference.score(path)?;
+        let warnings = warnings.to_string().lines().map(|line| format!("{name}: {line}")).collect();
         let refusal = || format!("{name} cannot be compared by {}", resampler.measure().name);
         let system = resampler.prepare(&statistics).with_context(refusal)?;
         let primary_score = scorer.report(&statistics, None).scores.get(&scorer.measures()[0].name);

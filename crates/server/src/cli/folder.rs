@@ -5,9 +5,10 @@ use std::process::ExitCode;
 
 use anyhow::{Context, anyhow, bail};
 use tallyard_competition::archive::{self, Limits};
-use tallyard_competition::{Bundle, Findings};
+use tallyard_competition::{Bundle, Findings, score_solutions};
 use tallyard_scorer::{Files, Problems};
 
+use super::programs::ProgramArgs;
 use super::terminal::print;
 use crate::text::counted;
 
@@ -26,6 +27,8 @@ pub struct CheckArgs {
     /// The competition's folder, or a zip of it
     #[arg(default_value = ".")]
     dir: PathBuf,
+    #[command(flatten)]
+    programs: ProgramArgs,
 }
 
 pub fn init(InitArgs { preset, dir }: InitArgs) -> anyhow::Result<ExitCode> {
@@ -44,9 +47,12 @@ pub fn init(InitArgs { preset, dir }: InitArgs) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-pub fn check(CheckArgs { dir }: CheckArgs) -> anyhow::Result<ExitCode> {
+pub fn check(CheckArgs { dir, programs }: CheckArgs) -> anyhow::Result<ExitCode> {
     let (mut text, findings) = match Bundle::load(read(&dir)?) {
-        Ok(bundle) => (rounds(&bundle), tallyard_competition::check(&bundle, &[])),
+        Ok(bundle) => {
+            let mut findings = tallyard_competition::check(&bundle, &[]);
+            (rounds(&bundle) + &solutions(&bundle, &programs, &mut findings), findings)
+        }
         Err(errors) => (String::new(), Findings { errors, warnings: Problems::default() }),
     };
     for (severity, problems) in [("warning", &findings.warnings), ("error", &findings.errors)] {
@@ -55,6 +61,19 @@ pub fn check(CheckArgs { dir }: CheckArgs) -> anyhow::Result<ExitCode> {
     let errors = counted(findings.errors.total(), "error", "errors");
     print(&format!("{text}{errors}, {}\n", counted(findings.warnings.total(), "warning", "warnings")))?;
     Ok(if findings.errors.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// What each solution scores. Those that fail become warnings.
+fn solutions(bundle: &Bundle, programs: &ProgramArgs, findings: &mut Findings) -> String {
+    let has_programs = bundle.definition.subtasks.iter().any(|subtask| subtask.program.is_some());
+    let runner = if has_programs { programs.runner() } else { Err(String::new()) };
+    let tests = score_solutions(bundle, runner.as_ref().map_err(String::as_str));
+    findings.warnings.extend(tests.warnings);
+    let lines = tests.scores.iter().filter_map(|(round, scores)| {
+        let (measure, value) = scores.iter().next()?;
+        Some(format!("{round}: the solution scores {measure} = {:.4}\n", value?))
+    });
+    lines.collect()
 }
 
 /// Each round's window as it was understood, so that a wrong date is seen before it matters.

@@ -10,6 +10,7 @@ mod demo;
 mod folder;
 mod monitoring;
 mod probe;
+mod programs;
 mod remote;
 mod score;
 mod serve;

@@ -5,6 +5,7 @@ use tokio::net::TcpListener;
 
 use super::connections::ConnectionArgs;
 use super::monitoring::Monitoring;
+use super::programs::SlotArgs;
 use super::storage::Storage;
 use crate::app::{App, Settings};
 use crate::service::accounts;
@@ -27,6 +28,8 @@ pub struct Args {
     pub connections: ConnectionArgs,
     #[command(flatten)]
     pub monitoring: Monitoring,
+    #[command(flatten)]
+    pub programs: SlotArgs,
 }
 
 #[derive(clap::Args)]
@@ -35,6 +38,8 @@ pub struct WorkerArgs {
     storage: Storage,
     #[command(flatten)]
     monitoring: Monitoring,
+    #[command(flatten)]
+    programs: SlotArgs,
 }
 
 /// A server that has its port and its database, and does not answer yet.
@@ -54,7 +59,8 @@ impl Server {
         let listener = http::listen(&args.listen).await.with_context(|| {
             format!("cannot listen on {}; choose another address with --listen", args.listen)
         })?;
-        let settings = args.storage.settings(listener.local_addr()?);
+        let settings =
+            Settings { programs: args.programs.settings(), ..args.storage.settings(listener.local_addr()?) };
         let app = App::open(Settings { connections: args.connections.prepare()?, ..settings }).await?;
         args.monitoring.serve(&app).await?;
         Ok(Self { app, listener, has_worker: !args.no_worker })
@@ -87,7 +93,9 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
 
 pub async fn run_worker(args: WorkerArgs) -> anyhow::Result<()> {
     args.monitoring.start_logging();
-    let app = App::open(args.storage.settings(DEFAULT_LISTEN)).await?;
+    let app =
+        App::open(Settings { programs: args.programs.settings(), ..args.storage.settings(DEFAULT_LISTEN) })
+            .await?;
     args.monitoring.serve(&app).await?;
     tracing::info!("the worker is ready");
     until_stopped(&app, worker::run(app.clone(), app.draining.clone())).await

@@ -34,6 +34,7 @@ impl Storage {
             limits: Limits::default(),
             clock: Clock::System,
             connections: Connections::default(),
+            programs: Default::default(),
         }
     }
 }

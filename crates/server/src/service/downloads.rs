@@ -33,8 +33,8 @@ impl RoundData {
     pub fn offered(view: &RoundView<'_>) -> Vec<Self> {
         let offers = [
             (Self::Inputs, view.disclosure.inputs && view.round.inputs.is_some()),
-            (Self::Sample, view.disclosure.inputs),
-            (Self::Gold, view.disclosure.gold),
+            (Self::Sample, view.disclosure.inputs && view.subtask.program.is_none()),
+            (Self::Gold, view.disclosure.gold && view.round.has_gold()),
         ];
         offers.into_iter().filter_map(|(data, is_offered)| is_offered.then_some(data)).collect()
     }
@@ -68,6 +68,8 @@ pub async fn of_round(visit: &Visit, phase: &str, subtask: &str, data: RoundData
     ensure_may_download(visit)?;
     if !RoundData::offered(&view).contains(&data) {
         return Err(match data {
+            RoundData::Gold if !view.round.has_gold() => Error::not_found("gold in this round"),
+            RoundData::Sample if view.subtask.program.is_some() => Error::not_found("sample in this round"),
             RoundData::Gold => {
                 Error::forbidden("gold_not_published", "This round's gold has not been published.")
             }

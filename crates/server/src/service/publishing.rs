@@ -11,7 +11,7 @@ use tallyard_competition::{Bundle, Extension, archive, check};
 use tallyard_scorer::{Files, Problem, Problems};
 
 use super::visit::{Organizer, Visit};
-use super::{bundles, release};
+use super::{bundles, programs, release};
 use crate::app::App;
 use crate::error::{Error, Fault, Kind, Refusal, Result};
 use crate::store::blobs::BlobKey;
@@ -114,6 +114,7 @@ pub async fn ensure_may_save(app: &App, user: &User, slug: Option<&str>) -> Resu
 
 async fn checked(app: &App, bundle: Arc<Bundle>, records: &[RoundRecord]) -> Result<Checked> {
     release::ensure_past_releases_fit(app, &bundle, records).await?;
+    let of_programs = programs::ensure_runnable(app, &bundle.definition).await?;
     let extensions = extensions(records);
     app.compute(move || {
         let findings = check(&bundle, &extensions);
@@ -122,7 +123,7 @@ async fn checked(app: &App, bundle: Arc<Bundle>, records: &[RoundRecord]) -> Res
         }
         Ok(Checked {
             digest: archive::digest(bundle.files()),
-            warnings: Fault::list(None, &findings.warnings),
+            warnings: Fault::list(None, &findings.warnings).into_iter().chain(of_programs).collect(),
             bundle,
         })
     })
@@ -312,7 +313,9 @@ pub(super) async fn queue_rescore(
         let Some(key) = scoring_key(bundle, record) else { continue };
         if scoring_key(&visit.bundle, record) != Some(key) {
             let scoring = Scoring { round: record.id, key };
-            jobs::enqueue_unscored(tx, visit.competition.id, revision, scoring, visit.app.now()).await?;
+            let lane = bundle.definition.subtask(&record.subtask).map(jobs::Lane::of).unwrap_or_default();
+            jobs::enqueue_unscored(tx, visit.competition.id, revision, scoring, lane, visit.app.now())
+                .await?;
             rescored.push(format!("{}/{}", record.phase, record.subtask));
         }
     }

@@ -48,6 +48,8 @@ pub struct SubmissionView {
     pub received_at: Time,
     /// From 1, while the upload waits to be scored.
     pub queue_position: Option<i64>,
+    /// Whether a scoring program is at work on it now.
+    pub running: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
@@ -230,9 +232,15 @@ async fn describe(
             answers: upload.answers.0,
             received_at: upload.received_at,
             queue_position: None,
+            running: false,
         };
         if view.is_queued() {
             view.queue_position = jobs::position(&mut visit.app.db.read(), view.id).await?;
+            let is_programs = |entry: &EntryView| {
+                visit.definition().subtask(&entry.subtask).is_some_and(|subtask| subtask.program.is_some())
+            };
+            view.running = view.entries.iter().any(is_programs)
+                && jobs::is_running(&mut visit.app.db.read(), view.id, visit.now).await?;
         }
         views.push(view);
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tallyard_competition::rules::visibility::{self, Disclosure, Pass, Sight, Viewer};
+use tallyard_competition::rules::visibility::{self, Disclosure, Pass, RunPass, Sight, Viewer};
 use tallyard_competition::{Bundle, Definition, Listing, Phase, Round, Subtask, Track, Window};
 use tallyard_scorer::{Measure, nearest};
 
@@ -263,6 +263,16 @@ impl<'a> RoundView<'a> {
     /// Whether this visitor sees only the steps of the ladder.
     pub fn is_ladder(&self) -> bool {
         self.sight() == Some(Sight::Ladder)
+    }
+
+    /// Whether this visitor could get intervals and tests here.
+    pub fn can_compare(&self) -> bool {
+        !self.is_ladder() && self.subtask.scorer.can_resample()
+    }
+
+    /// Leave to see a scoring program's runs, of the visitor's own team or, for an organizer, of any.
+    pub(super) fn run_pass(&self) -> Option<RunPass> {
+        self.disclosure.run_pass(self.subtask.scorer.program()?.shown)
     }
 
     fn sight(&self) -> Option<Sight> {

@@ -102,6 +102,16 @@ pub async fn by_id(conn: &mut Conn, id: EntryId) -> Result<Option<Entry>> {
     query("SELECT * FROM entries WHERE id = $1").bind(id).optional(conn).await
 }
 
+/// Which of its team's entries in the round this is, from 1.
+pub async fn number_in_round(conn: &mut Conn, entry: &Entry) -> Result<i64> {
+    query("SELECT count(*) FROM entries WHERE round_id = $1 AND team_id = $2 AND id <= $3")
+        .bind(entry.round_id)
+        .bind(entry.team_id)
+        .bind(entry.id)
+        .value(conn)
+        .await
+}
+
 /// False if the entry has been refunded before.
 pub async fn refund(tx: &mut Tx, entry: EntryId, now: Time) -> Result<bool> {
     query("UPDATE entries SET refunded_at = $2 WHERE id = $1 AND refunded_at IS NULL RETURNING id")
@@ -225,7 +235,8 @@ pub async fn count_unscored_and_failed(conn: &mut Conn, scoring: Scoring<'_>) ->
 
 pub async fn failures(conn: &mut Conn, scoring: Scoring<'_>, limit: i64) -> Result<Vec<Failure>> {
     query(
-        "SELECT submission_id, name AS team, failure AS reason
+        "SELECT submission_id, name AS team, failure || coalesce((SELECT ' Cause: ' || cause FROM program_runs run
+             WHERE run.entry_id = e.id AND run.scoring_key = $2), '') AS reason
          FROM results CROSS JOIN entries e CROSS JOIN teams
          WHERE scoring_key = $2 AND failure IS NOT NULL AND e.id = entry_id AND round_id = $1 AND teams.id = team_id
          ORDER BY entry_id LIMIT $3",

@@ -1,5 +1,8 @@
-//! The queue. A job scores one upload under one revision. A claim is a lease: it moves the job's
-//! `available_at` forward, and the attempt number fences off a worker that has lost it.
+//! The queue. A job scores one upload under one revision: by all its built-in scorers, or by one program. A claim
+//! is a lease: it moves the job's `available_at` forward, and the attempt number fences off a worker that has
+//! lost it.
+
+use tallyard_competition::Subtask;
 
 use super::db::{Conn, Tx, query};
 use super::entries::Scoring;
@@ -15,23 +18,68 @@ pub struct Job {
     pub revision: i64,
     pub is_rescore: bool,
     pub attempts: i64,
+    /// See [`Lane`].
+    pub subtask: String,
 }
 
+/// Which of an upload's jobs scores a subtask. Both fields are empty for the built-in scorers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Lane<'a> {
+    pub subtask: &'a str,
+    runtime: &'a str,
+}
+
+impl<'a> Lane<'a> {
+    pub fn of(subtask: &'a Subtask) -> Self {
+        let of_program =
+            subtask.scorer.program().map(|it| Self { subtask: &subtask.id, runtime: &it.runtime });
+        of_program.unwrap_or_default()
+    }
+}
+
+/// Names as one text, since SQLite has no arrays. No name that a worker offers has a `|`.
+fn listed(runtimes: &[String]) -> String {
+    format!("|{}|", runtimes.join("|"))
+}
+
+/// A program's job takes the turn after the present one, or after its team's last. So a team with many jobs
+/// holds up another by one or two, and no job waits for ever.
 pub async fn enqueue(
     tx: &mut Tx,
     competition: CompetitionId,
     submission: SubmissionId,
     revision: i64,
+    lane: Lane<'_>,
     now: Time,
 ) -> Result<()> {
+    let mut turn = 0;
+    if lane != Lane::default() {
+        let (present, own_last): (Option<i64>, Option<i64>) = query(
+            "SELECT min(turn), max(turn) FILTER (WHERE team_id = (SELECT team_id FROM submissions WHERE id = $1))
+             FROM jobs JOIN submissions s ON s.id = submission_id WHERE is_rescore = FALSE AND runtime = $2",
+        )
+        .bind(submission)
+        .bind(lane.runtime)
+        .one(tx)
+        .await?;
+        let elsewhere = query("SELECT min(turn) FROM jobs WHERE is_rescore = FALSE AND turn > 0");
+        turn = match own_last.or(present) {
+            Some(turn) => turn,
+            None => elsewhere.value::<Option<i64>>(tx).await?.unwrap_or(0),
+        } + 1;
+    }
     query(
-        "INSERT INTO jobs (competition_id, submission_id, revision, is_rescore, available_at, created_at)
-         VALUES ($1, $2, $3, FALSE, $4, $4)",
+        "INSERT INTO jobs
+             (competition_id, submission_id, revision, is_rescore, available_at, created_at, subtask, runtime, turn)
+         VALUES ($1, $2, $3, FALSE, $4, $4, $5, $6, $7)",
     )
     .bind(competition)
     .bind(submission)
     .bind(revision)
     .bind(now)
+    .bind(lane.subtask)
+    .bind(lane.runtime)
+    .bind(turn)
     .run(tx)
     .await
 }
@@ -42,11 +90,12 @@ pub async fn enqueue_unscored(
     competition: CompetitionId,
     revision: i64,
     scoring: Scoring<'_>,
+    lane: Lane<'_>,
     now: Time,
 ) -> Result<()> {
     query(
-        "INSERT INTO jobs (competition_id, submission_id, revision, is_rescore, available_at, created_at)
-         SELECT $1, submission_id, $2, TRUE, $5, $5 FROM entries
+        "INSERT INTO jobs (competition_id, submission_id, revision, is_rescore, available_at, created_at, subtask, runtime)
+         SELECT $1, submission_id, $2, TRUE, $5, $5, $6, $7 FROM entries
          WHERE round_id = $3 AND NOT EXISTS (SELECT 1 FROM results WHERE entry_id = entries.id AND scoring_key = $4)
          ORDER BY id DESC
          ON CONFLICT DO NOTHING",
@@ -56,23 +105,32 @@ pub async fn enqueue_unscored(
     .bind(scoring.round)
     .bind(scoring.key)
     .bind(now)
+    .bind(lane.subtask)
+    .bind(lane.runtime)
     .run(tx)
     .await
 }
 
 /// Asked first, so that an idle worker never takes SQLite's write lock.
-pub async fn any_due(conn: &mut Conn, now: Time) -> Result<bool> {
-    query("SELECT 1 FROM jobs WHERE available_at <= $1 LIMIT 1").bind(now).any(conn).await
+pub async fn any_due(conn: &mut Conn, runtimes: &[String], now: Time) -> Result<bool> {
+    query("SELECT 1 FROM jobs WHERE available_at <= $1 AND replace($2, '|' || runtime || '|', '') <> $2 LIMIT 1")
+        .bind(now)
+        .bind(listed(runtimes))
+        .any(conn)
+        .await
 }
 
-pub async fn claim(tx: &mut Tx, now: Time, lease_ends: Time) -> Result<Option<Job>> {
+/// The next job for one of these runtimes or, with none, for the built-in scorers.
+pub async fn claim(tx: &mut Tx, runtimes: &[String], now: Time, lease_ends: Time) -> Result<Option<Job>> {
     query(
         "UPDATE jobs SET attempts = attempts + 1, available_at = $2
-         WHERE id = (SELECT id FROM jobs WHERE available_at <= $1 ORDER BY is_rescore, id LIMIT 1 FOR UPDATE SKIP LOCKED)
+         WHERE id = (SELECT id FROM jobs WHERE available_at <= $1 AND replace($3, '|' || runtime || '|', '') <> $3
+             ORDER BY is_rescore, turn, id LIMIT 1 FOR UPDATE SKIP LOCKED)
          RETURNING *",
     )
     .bind(now)
     .bind(lease_ends)
+    .bind(listed(runtimes))
     .optional(tx)
     .await
 }
@@ -108,7 +166,7 @@ pub async fn finish(tx: &mut Tx, job: &Job) -> Result<bool> {
 
 /// How many uploads wait to be re-scored under a revision.
 pub async fn rescores_left(conn: &mut Conn, competition: CompetitionId, revision: i64) -> Result<i64> {
-    query("SELECT count(*) FROM jobs WHERE is_rescore = TRUE AND competition_id = $1 AND revision = $2")
+    query("SELECT count(DISTINCT submission_id) FROM jobs WHERE is_rescore = TRUE AND competition_id = $1 AND revision = $2")
         .bind(competition)
         .bind(revision)
         .value(conn)
@@ -128,10 +186,20 @@ pub async fn is_pending(conn: &mut Conn, submission: SubmissionId, live_revision
     .await
 }
 
-/// An upload's place in the queue, from 1; `None` if it is not there.
+/// Whether a worker has a program's job of this upload in hand.
+pub async fn is_running(conn: &mut Conn, submission: SubmissionId, now: Time) -> Result<bool> {
+    query("SELECT 1 FROM jobs WHERE submission_id = $1 AND runtime <> '' AND attempts > 0 AND available_at > $2 LIMIT 1")
+        .bind(submission)
+        .bind(now)
+        .any(conn)
+        .await
+}
+
+/// An upload's place in its queue, from 1; `None` if it is not there. Programs have a queue of their own.
 pub async fn position(conn: &mut Conn, submission: SubmissionId) -> Result<Option<i64>> {
     query(
-        "SELECT min((SELECT count(*) FROM jobs ahead WHERE (ahead.is_rescore, ahead.id) <= (own.is_rescore, own.id)))
+        "SELECT min((SELECT count(*) FROM jobs ahead WHERE (ahead.runtime = '') = (own.runtime = '')
+             AND (ahead.is_rescore, ahead.turn, ahead.id) <= (own.is_rescore, own.turn, own.id)))
          FROM jobs own WHERE submission_id = $1",
     )
     .bind(submission)
@@ -153,8 +221,8 @@ pub struct Backlog {
 /// Of one competition, or of all.
 pub async fn backlog(conn: &mut Conn, competition: Option<CompetitionId>) -> Result<Backlog> {
     query(
-        "SELECT count(*) FILTER (WHERE NOT is_rescore) AS uploads, count(*) FILTER (WHERE is_rescore) AS rescores,
-             min(created_at) AS oldest
+        "SELECT count(DISTINCT submission_id) FILTER (WHERE NOT is_rescore) AS uploads,
+             count(DISTINCT submission_id) FILTER (WHERE is_rescore) AS rescores, min(created_at) AS oldest
          FROM jobs WHERE competition_id = coalesce($1, competition_id)",
     )
     .bind(competition)

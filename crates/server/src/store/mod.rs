@@ -32,6 +32,8 @@ pub mod refusals;
 pub mod results;
 pub mod roster;
 pub mod rounds;
+pub mod runs;
+pub mod runtimes;
 pub mod schema;
 pub mod submissions;
 pub mod teams;

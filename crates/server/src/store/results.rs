@@ -109,6 +109,14 @@ pub async fn exists(conn: &mut Conn, entry: EntryId, key: &str) -> Result<bool> 
         .await
 }
 
+/// Whether any entry of the upload has failed.
+pub async fn any_failed(conn: &mut Conn, submission: SubmissionId) -> Result<bool> {
+    query("SELECT 1 FROM entries JOIN results ON entry_id = id WHERE submission_id = $1 AND failure IS NOT NULL LIMIT 1")
+        .bind(submission)
+        .any(conn)
+        .await
+}
+
 pub async fn is_failed(conn: &mut Conn, entry: EntryId, key: &str) -> Result<bool> {
     query("SELECT 1 FROM results WHERE entry_id = $1 AND scoring_key = $2 AND failure IS NOT NULL")
         .bind(entry)

@@ -1,6 +1,7 @@
 //! Takes jobs from the queue and sees each to its end, whatever happens to the process that had it before.
 
 mod handoff;
+mod programs;
 mod scoring;
 
 use std::time::{Duration, Instant};
@@ -9,6 +10,7 @@ use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
 pub(crate) use self::handoff::Handoff;
+pub use self::programs::run_program_once;
 use crate::app::{App, cores};
 use crate::error::{Error, Result};
 use crate::service::clean_up;
@@ -20,20 +22,30 @@ const LONGEST_BACKOFF: Duration = Duration::from_mins(10);
 const DURING_OUTAGE: Duration = Duration::from_secs(3);
 const SWEEP_EVERY: Duration = Duration::from_hours(1);
 
-/// Works until `stop`, and then finishes the jobs in hand.
+/// Works until `stop`, and then finishes the jobs in hand. Those of programs go back to the queue.
 pub async fn run(app: App, stop: CancellationToken) {
     let mut tasks = tokio::task::JoinSet::new();
     for _ in 0..cores() {
-        tasks.spawn(work(app.clone(), stop.clone()));
+        tasks.spawn(work(app.clone(), Queue::BuiltIn, stop.clone()));
     }
+    tasks.spawn(programs::run(app.clone(), stop.clone()));
     stop.run_until_cancelled(sweep(&app)).await;
     tasks.join_all().await;
 }
 
-async fn work(app: App, stop: CancellationToken) {
+enum Queue {
+    BuiltIn,
+    Programs,
+}
+
+async fn work(app: App, queue: Queue, stop: CancellationToken) {
     while !stop.is_cancelled() {
         let mut events = app.events.subscribe();
-        match work_once(&app).await {
+        let worked = match queue {
+            Queue::BuiltIn => work_once(&app).await,
+            Queue::Programs => run_program_once(&app, &stop).await,
+        };
+        match worked {
             Ok(true) => continue,
             Ok(false) => {}
             Err(error) => tracing::error!("the queue cannot be reached: {error:#}"),
@@ -42,15 +54,20 @@ async fn work(app: App, stop: CancellationToken) {
     }
 }
 
-/// Does one job. False if none was due.
+/// Does one job of the built-in scorers. False if none was due.
 pub async fn work_once(app: &App) -> Result<bool> {
     let Some(job) = claim(app).await? else { return Ok(false) };
+    see_through(app, &job, scoring::score(app, &job)).await.map(|()| true)
+}
+
+/// Keeps the lease while the work lasts, and has the job tried again if that fails.
+async fn see_through(app: &App, job: &Job, work: impl Future<Output = Result<()>>) -> Result<()> {
     let span = tracing::info_span!("job", submission = job.submission_id.0, attempt = job.attempts);
     // A task of its own, so that the heartbeat never waits for a transaction that only this task can advance.
     let heartbeat =
         tokio_util::task::AbortOnDropHandle::new(tokio::spawn(keep_lease(app.clone(), job.clone())));
     let started = Instant::now();
-    let outcome = scoring::score(app, &job).instrument(span).await;
+    let outcome = work.instrument(span).await;
     drop(heartbeat);
     app.metrics.note_job(&outcome, started.elapsed());
     if let Err(error) = outcome {
@@ -59,9 +76,9 @@ pub async fn work_once(app: &App) -> Result<bool> {
             attempt = job.attempts,
             "scoring will be tried again: {error:#}"
         );
-        postpone(app, &job, &error).await?;
+        postpone(app, job, &error).await?;
     }
-    Ok(true)
+    Ok(())
 }
 
 /// An outage uses up no attempt: however long it lasts, an upload that was on time must get its score.
@@ -74,14 +91,18 @@ async fn postpone(app: &App, job: &Job, error: &Error) -> Result<()> {
     tx.commit().await
 }
 
-/// Takes the lease on the next job.
+/// Takes the lease on the next job of the built-in scorers.
 pub async fn claim(app: &App) -> Result<Option<Job>> {
-    if !jobs::any_due(&mut app.db.read(), app.now()).await? {
+    claim_among(app, &[]).await
+}
+
+async fn claim_among(app: &App, runtimes: &[String]) -> Result<Option<Job>> {
+    if !jobs::any_due(&mut app.db.read(), runtimes, app.now()).await? {
         return Ok(None);
     }
     let mut tx = app.db.begin().await?;
     let now = app.now();
-    let job = jobs::claim(&mut tx, now, now.plus(app.limits().job_lease)).await?;
+    let job = jobs::claim(&mut tx, runtimes, now, now.plus(app.limits().job_lease)).await?;
     tx.commit().await?;
     Ok(job)
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use tallyard_competition::{Bundle, Round, archive};
-use tallyard_scorer::{Candidate, Prediction, Problems};
+use tallyard_scorer::{Candidate, Problems, Statistics};
 
 use crate::app::App;
 use crate::error::Result;
@@ -14,66 +14,116 @@ use crate::service::upload::inspection::Inspection;
 use crate::service::upload::scoring_failures;
 use crate::store::entries::{self, Entry};
 use crate::store::events::Event;
-use crate::store::jobs::{self, Job};
+use crate::store::jobs::{self, Job, Lane};
 use crate::store::results::{self, Outcome};
+use crate::store::runs::{self, NewRun};
 use crate::store::submissions::{self, Submission};
 use crate::store::{digests, judging, rounds, teams};
 
 const OUR_FAULT: &str =
     "The server could not score this entry. That is not your files' fault, and it was not charged.";
 
+/// What a job is to score.
+pub(super) struct Work {
+    pub submission: Submission,
+    pub bundle: Arc<Bundle>,
+    pub unscored: Vec<Unscored>,
+}
+
 /// An entry that has no result yet under the job's revision.
-struct Unscored {
-    entry: Entry,
-    subtask: String,
+pub(super) struct Unscored {
+    pub entry: Entry,
+    pub subtask: String,
     key: String,
 }
 
-pub async fn score(app: &App, job: &Job) -> Result<()> {
-    let conn = &mut app.db.read();
-    let submission = submissions::by_id(conn, job.submission_id).await?.context("a job has no upload")?;
-    let bundle = bundles::load(app, job.competition_id, job.revision).await?;
-    let mut unscored = Vec::new();
-    for (entry, subtask) in entries::of_submission(conn, submission.id).await? {
-        let Some(round) = bundle.definition.round(&submission.phase, &subtask) else { continue };
-        let key = bundle.scoring_key(round).to_owned();
-        if !results::exists(conn, entry.id, &key).await? {
-            unscored.push(Unscored { entry, subtask, key });
-        }
-    }
-    let outcomes = if job.attempts > app.limits().job_attempts || unscored.is_empty() {
-        unscored.iter().map(|_| (Outcome::Failed(OUR_FAULT.to_owned()), Vec::new())).collect()
-    } else {
-        let subtasks = unscored.iter().map(|unscored| unscored.subtask.clone()).collect();
-        compute(app, job, bundle, submission.clone(), subtasks).await?
-    };
-
-    let mut tx = app.db.begin().await?;
-    if !jobs::finish(&mut tx, job).await? {
-        return Ok(());
-    }
-    // Read under the lock, because a merge may have moved the upload to another team meanwhile.
-    let team = teams::lock_owner(&mut tx, submission.id).await?;
-    if !job.is_rescore && outcomes.iter().any(|(outcome, _)| matches!(outcome, Outcome::Failed(_))) {
-        scoring_failures(app, team).count(&mut tx, app.now()).await?;
-    }
-    for (Unscored { entry, key, .. }, (outcome, candidates)) in unscored.iter().zip(&outcomes) {
-        results::insert(&mut tx, entry.id, key, outcome, app.now()).await?;
-        rounds::touch(&mut tx, entry.round_id, team).await?;
-        digests::note(&mut tx, entry.id).await?;
-        judging::pool(&mut tx, entry.round_id, candidates).await?;
-    }
-    app.events.commit_with(tx, Event::Scored(team)).await
+/// What became of one entry.
+pub(super) struct Finished {
+    pub outcome: Outcome,
+    /// What it brings to the judges.
+    pub candidates: Vec<Candidate>,
+    pub run: Option<NewRun>,
 }
 
-/// For each of `subtasks`, its outcome and what it brings to the judges.
+impl From<Outcome> for Finished {
+    fn from(outcome: Outcome) -> Self {
+        Self { outcome, candidates: Vec::new(), run: None }
+    }
+}
+
+impl Work {
+    pub async fn of(app: &App, job: &Job) -> Result<Self> {
+        let conn = &mut app.db.read();
+        let submission = submissions::by_id(conn, job.submission_id).await?.context("a job has no upload")?;
+        let bundle = bundles::load(app, job.competition_id, job.revision).await?;
+        let mut unscored = Vec::new();
+        for (entry, subtask) in entries::of_submission(conn, submission.id).await? {
+            let Some(round) = bundle.definition.round(&submission.phase, &subtask) else { continue };
+            let key = bundle.scoring_key(round).to_owned();
+            if Lane::of(bundle.subtask(round)).subtask == job.subtask
+                && !results::exists(conn, entry.id, &key).await?
+            {
+                unscored.push(Unscored { entry, subtask, key });
+            }
+        }
+        Ok(Self { submission, bundle, unscored })
+    }
+
+    pub fn is_hopeless(&self, app: &App, job: &Job) -> bool {
+        job.attempts > app.limits().job_attempts || self.unscored.is_empty()
+    }
+
+    pub async fn give_up(&self, app: &App, job: &Job) -> Result<()> {
+        let failures = self.unscored.iter().map(|_| Outcome::Failed(OUR_FAULT.to_owned()).into());
+        self.finish(app, job, failures.collect()).await
+    }
+
+    /// Stores one result for each unscored entry, and removes the job.
+    pub async fn finish(&self, app: &App, job: &Job, finished: Vec<Finished>) -> Result<()> {
+        let mut tx = app.db.begin().await?;
+        if !jobs::finish(&mut tx, job).await? {
+            return Ok(());
+        }
+        // Read under the lock, because a merge may have moved the upload to another team meanwhile.
+        let team = teams::lock_owner(&mut tx, self.submission.id).await?;
+        let has_failed = finished.iter().any(|one| matches!(one.outcome, Outcome::Failed(_)));
+        // An upload counts once, however many of its jobs fail.
+        if has_failed && !job.is_rescore && !results::any_failed(&mut tx, self.submission.id).await? {
+            scoring_failures(app, team).count(&mut tx, app.now()).await?;
+        }
+        for (Unscored { entry, key, .. }, Finished { outcome, candidates, run }) in
+            self.unscored.iter().zip(&finished)
+        {
+            results::insert(&mut tx, entry.id, key, outcome, app.now()).await?;
+            if let Some(run) = run {
+                runs::insert(&mut tx, entry.id, key, run).await?;
+            }
+            rounds::touch(&mut tx, entry.round_id, team).await?;
+            digests::note(&mut tx, entry.id).await?;
+            judging::pool(&mut tx, entry.round_id, candidates).await?;
+        }
+        app.events.commit_with(tx, Event::Scored(team)).await
+    }
+}
+
+pub async fn score(app: &App, job: &Job) -> Result<()> {
+    let work = Work::of(app, job).await?;
+    if work.is_hopeless(app, job) {
+        return work.give_up(app, job).await;
+    }
+    let subtasks = work.unscored.iter().map(|unscored| unscored.subtask.clone()).collect();
+    let finished = compute(app, job, work.bundle.clone(), work.submission.clone(), subtasks).await?;
+    work.finish(app, job, finished).await
+}
+
+/// One for each of `subtasks`.
 async fn compute(
     app: &App,
     job: &Job,
     bundle: Arc<Bundle>,
     submission: Submission,
     subtasks: Vec<String>,
-) -> Result<Vec<(Outcome, Vec<Candidate>)>> {
+) -> Result<Vec<Finished>> {
     let phase = submission.phase.clone();
     let inspection = match app.handoff.take(&submission.blob, job.revision) {
         Some(inspection) => inspection,
@@ -100,28 +150,31 @@ async fn compute(
     app.compute(score_each).await
 }
 
-fn outcome(inspection: &Inspection, bundle: &Bundle, round: &Round) -> (Outcome, Vec<Candidate>) {
-    let failed = |reason: String| (Outcome::Failed(reason), Vec::new());
-    let no_longer_valid = |problems: &Problems| {
-        failed(format!("This entry does not fit the round's present gold or scorer.\n{problems}"))
-    };
+fn outcome(inspection: &Inspection, bundle: &Bundle, round: &Round) -> Finished {
     match inspection
         .parts
         .iter()
         .find(|part| part.subtask == round.subtask)
         .and_then(|part| part.prediction.as_ref())
     {
-        None => no_longer_valid(&inspection.problems),
-        Some(Err(problems)) => no_longer_valid(problems),
+        None => no_longer_valid(&inspection.problems).into(),
+        Some(Err(problems)) => no_longer_valid(problems).into(),
         // A scorer is deterministic, so a panic is final: another attempt would only repeat it.
-        Some(Ok(prediction)) => catch_unwind(AssertUnwindSafe(|| scored(prediction, bundle, round)))
-            .map_or_else(|_| failed(OUR_FAULT.to_owned()), |outcome| (outcome, prediction.candidates())),
+        Some(Ok(prediction)) => {
+            match catch_unwind(AssertUnwindSafe(|| scored(&prediction.score(), bundle, round))) {
+                Ok(outcome) => Finished { outcome, candidates: prediction.candidates(), run: None },
+                Err(_) => Outcome::Failed(OUR_FAULT.to_owned()).into(),
+            }
+        }
     }
 }
 
-fn scored(prediction: &Prediction, bundle: &Bundle, round: &Round) -> Outcome {
-    let statistics = prediction.score();
-    let (report, public_report) = bundle.reports(round, &statistics);
+pub(super) fn no_longer_valid(problems: &Problems) -> Outcome {
+    Outcome::Failed(format!("This entry does not fit the round's present gold or scorer.\n{problems}"))
+}
+
+pub(super) fn scored(statistics: &Statistics, bundle: &Bundle, round: &Round) -> Outcome {
+    let (report, public_report) = bundle.reports(round, statistics);
     Outcome::Scored {
         signature: bundle.subtask(round).scorer.signature().to_owned(),
         report: Box::new(report),

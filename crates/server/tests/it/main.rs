@@ -24,6 +24,7 @@ mod manage;
 mod pages;
 mod parts;
 mod process;
+mod programs;
 mod publishing;
 mod queue;
 mod quota;

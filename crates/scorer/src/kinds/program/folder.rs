@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use super::OneOrMany;
 use super::contract::{Contract, INGESTED, PROGRAM, UPLOAD};
+use crate::files::base_name;
 use crate::formats::plain;
 use crate::problem::quoted;
 use crate::settings::suggestion;
@@ -64,9 +65,8 @@ impl Folder {
                 Err(_) => Err(fault("has a control character".to_owned())),
             };
             let mut line = words.iter().map(quote).collect::<Result<Vec<_>, _>>()?;
-            if first == "python" {
-                // The platforms' images have this name, and many systems only the other.
-                line[0] = "\"$(command -v python || echo python3)\"".to_owned();
+            if let Some(name) = python_named(first) {
+                line[0] = format!("\"$(command -v {name} || echo python3)\"");
             }
             let last = if position + 1 == commands.len() { "exec " } else { "" };
             steps.push(format!("{last}{}", line.join(" ")));
@@ -103,12 +103,20 @@ fn described(files: &Files, contract: Contract) -> Result<Vec<String>, Problem> 
     Ok(commands)
 }
 
+/// A command may name the Python of its platform's image, by a path or a version that the runtime lacks.
+/// Python 2 is left alone, since its programs can give other numbers under Python 3.
+fn python_named(word: &str) -> Option<&str> {
+    let name = if word.starts_with('/') && !word.starts_with("/app/") { base_name(word) } else { word };
+    let minor = name.strip_prefix("python3.").is_some_and(|minor| minor.parse::<u8>().is_ok());
+    (minor || matches!(name, "python" | "python3")).then_some(name).filter(|_| word != "python3")
+}
+
 /// The whole path of the file that a command runs, where that can be told.
 fn script_of(words: &[String], contract: Contract) -> Option<String> {
     let is_script = |word: &&String| {
         let extension = word.rsplit_once('.').map_or("", |(_, extension)| extension);
         SCRIPT_EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(extension))
-            && !word.contains(char::is_whitespace)
+            && !word.contains(|c: char| c.is_whitespace() || ":*=".contains(c))
     };
     let is_local =
         |word: &&String| word.contains('/') && (!word.starts_with('/') || word.starts_with("/app/"));

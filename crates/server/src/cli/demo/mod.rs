@@ -45,6 +45,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         no_worker: false,
         connections: Default::default(),
         monitoring: Default::default(),
+        programs: Default::default(),
     })
     .await?;
     let examples = Example::all(server.app.now())?;

@@ -83,7 +83,15 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         let id = submission.id.to_string();
         let spinner = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
         while submission.is_queued() && !args.no_wait {
-            spinner.set_message(format!("Accepted as submission {id}; scoring"));
+            let state = match submission.queue_position {
+                Some(position) if position > 1 && !submission.running => {
+                    format!("number {position} in the queue")
+                }
+                _ => "scoring".to_owned(),
+            };
+            spinner.set_message(format!(
+                "Accepted as submission {id}; {state}. You may stop waiting with Ctrl-C"
+            ));
             spinner.enable_steady_tick(Duration::from_millis(100));
             let wait = async || {
                 api::json(api.request(Method::GET, &["submissions", &id]).query(&[("wait", true)])).await

@@ -1,11 +1,10 @@
-//! The arguments that choose a scorer, and the loading of gold and predictions from paths.
+//! The arguments that choose a scorer, and the reading of files from paths.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail};
 use tallyard_competition::archive::{self, ArchiveError, Limits};
-use tallyard_competition::layout;
-use tallyard_scorer::{Files, Gold, Prediction, Scorer};
+use tallyard_scorer::{Files, Scorer};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("scorer_source").required(true).args(["preset", "scorer"]))]
@@ -38,7 +37,12 @@ impl ScorerArgs {
         };
         table.extend(self.preset.iter().map(|preset| ("preset".to_owned(), preset.as_str().into())));
         table.extend(self.settings.iter().cloned());
-        Ok(Scorer::from_table(&table)?)
+        let scorer = Scorer::from_table(&table)?;
+        let Some(program) = scorer.program() else { return Ok(scorer) };
+        let folder =
+            self.scorer.as_deref().and_then(Path::parent).unwrap_or(Path::new("")).join(&program.place);
+        let with_files = scorer.with_program(&read(&folder)?);
+        with_files.with_context(|| format!("the program {} cannot be used", folder.display()))
     }
 }
 
@@ -58,16 +62,6 @@ fn parse_setting(argument: &str) -> anyhow::Result<(String, toml::Value)> {
         Ok(value) => value,
     };
     Ok((key.trim().to_owned(), value))
-}
-
-pub fn load_gold(scorer: &Scorer, path: &Path) -> anyhow::Result<Gold> {
-    let gold = scorer.load_gold(&layout::gold_for(scorer, &read(path)?));
-    gold.map_err(|problems| anyhow!("the gold {} cannot be used:\n{problems}", path.display()))
-}
-
-pub fn load_prediction(scorer: &Scorer, gold: &Gold, path: &Path) -> anyhow::Result<Prediction> {
-    let prediction = gold.validate(&layout::prediction_for(scorer, gold, &read(path)?));
-    prediction.map_err(|problems| anyhow!("the prediction {} is refused:\n{problems}", path.display()))
 }
 
 pub fn read(path: &Path) -> anyhow::Result<Files> {

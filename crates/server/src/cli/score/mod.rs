@@ -1,6 +1,7 @@
 //! `tallyard score`: one prediction against gold, with no server.
 
 pub mod inputs;
+pub mod reference;
 mod render;
 mod round;
 
@@ -10,6 +11,8 @@ use std::process::ExitCode;
 use serde::Serialize;
 use tallyard_scorer::{Confusion, Counts, Scores, Table};
 
+use self::reference::{Reference, Scored};
+use crate::cli::programs::ProgramArgs;
 use crate::cli::terminal::{print, print_json, warn};
 
 #[derive(clap::Args)]
@@ -26,6 +29,8 @@ pub struct Args {
     gold: PathBuf,
     /// A system's answers: a file, a folder or a zip
     prediction: PathBuf,
+    #[command(flatten)]
+    programs: ProgramArgs,
 }
 
 #[derive(Serialize)]
@@ -42,17 +47,16 @@ struct Output<'a> {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let (scorer, prediction, report) = match &args.round {
-        Some(name) => round::score(name, &args.gold, &args.prediction)?,
+    let (scorer, warnings, report) = match &args.round {
+        Some(name) => round::score(name, &args.gold, &args.prediction, &args.programs)?,
         None => {
-            let scorer = args.scorer.load()?;
-            let gold = inputs::load_gold(&scorer, &args.gold)?;
-            let prediction = inputs::load_prediction(&scorer, &gold, &args.prediction)?;
-            let report = scorer.report(&prediction.score(), None);
-            (scorer, prediction, report)
+            let reference = Reference::load(args.scorer.load()?, &args.gold, &args.programs)?;
+            let Scored { statistics, warnings } = reference.score(&args.prediction)?;
+            let report = reference.scorer.report(&statistics, None);
+            (reference.scorer, warnings, report)
         }
     };
-    let warnings = prediction.warnings().to_string();
+    let warnings = warnings.to_string();
 
     if args.json {
         let output = Output {

@@ -4,12 +4,19 @@ use std::path::Path;
 
 use anyhow::{Context, anyhow};
 use tallyard_competition::Bundle;
-use tallyard_scorer::{Prediction, Report, Scorer};
+use tallyard_scorer::{Problems, Report, Scorer};
 
 use super::inputs::read;
+use super::reference::{refused, run, runner};
+use crate::cli::programs::ProgramArgs;
 
 /// `name` is `PHASE/SUBTASK`. Where the round has a public part, the report is on its private part.
-pub fn score(name: &str, folder: &Path, sent: &Path) -> anyhow::Result<(Scorer, Prediction, Report)> {
+pub fn score(
+    name: &str,
+    folder: &Path,
+    sent: &Path,
+    programs: &ProgramArgs,
+) -> anyhow::Result<(Scorer, Problems, Report)> {
     let bundle = Bundle::load(read(folder)?)
         .map_err(|problems| anyhow!("{} cannot be used:\n{problems}", folder.display()))?;
     let round = name.split_once('/').and_then(|(phase, subtask)| bundle.definition.round(phase, subtask));
@@ -18,13 +25,16 @@ pub fn score(name: &str, folder: &Path, sent: &Path) -> anyhow::Result<(Scorer, 
             bundle.definition.rounds().map(|round| format!("{}/{}", round.phase, round.subtask)).collect();
         format!("there is no round \"{name}\"; the rounds are {}", names.join(", "))
     })?;
-    let mut routing = bundle.route(&round.phase, &read(sent)?, Some(&round.subtask));
-    let prediction = match routing.parts.pop() {
-        Some((_, files)) if routing.problems.is_empty() => bundle.gold(round).validate(&files),
-        _ => Err(routing.problems),
+    let (files, prediction) =
+        bundle.admit(round, &read(sent)?).map_err(|problems| refused(sent, &problems))?;
+    let scorer = &bundle.subtask(round).scorer;
+    let statistics = match scorer.program() {
+        Some(program) => {
+            let gold = bundle.reference_files(round);
+            run(program, &runner(programs)?, bundle.local_entry(round, &gold, &files), sent)?
+        }
+        None => prediction.score(),
     };
-    let prediction = prediction
-        .map_err(|problems| anyhow!("the prediction {} is refused:\n{problems}", sent.display()))?;
-    let (report, _public) = bundle.reports(round, &prediction.score());
-    Ok((bundle.subtask(round).scorer.clone(), prediction, report))
+    let (report, _public) = bundle.reports(round, &statistics);
+    Ok((scorer.clone(), prediction.warnings().clone(), report))
 }

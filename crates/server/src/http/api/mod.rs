@@ -11,6 +11,7 @@ mod judging;
 mod leaderboards;
 mod manage;
 mod revisions;
+mod runs;
 mod submissions;
 mod teams;
 mod users;
@@ -65,6 +66,7 @@ fn documented() -> (Routes, utoipa::openapi::OpenApi) {
         .merge(revisions::router())
         .merge(manage::router())
         .merge(submissions::router())
+        .merge(runs::router())
         .merge(teams::router());
     let (routes, document) =
         Routes::documented(OpenApiRouter::with_openapi(Api::openapi()).nest("/api/v1", resources));

@@ -26,6 +26,10 @@ struct DataPage<'a> {
 }
 
 impl DataPage<'_> {
+    fn has_samples(&self) -> bool {
+        self.visit.definition().subtasks.iter().any(|subtask| subtask.program.is_none())
+    }
+
     fn label(&self, data: &RoundData) -> &'static str {
         match data {
             RoundData::Inputs => "Inputs",

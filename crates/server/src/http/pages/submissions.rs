@@ -14,6 +14,7 @@ use super::report::ReportTables;
 use super::{format, rules};
 use crate::error::Result;
 use crate::http::routes::Routes;
+use crate::service::runs::{self, RunView};
 use crate::service::submissions::{self, EntryView, Opened, Paging, Status, SubmissionView};
 use crate::service::visit::{RoundView, Visit};
 use crate::service::{entries, leaderboards};
@@ -64,6 +65,7 @@ struct EntryResult<'a> {
     rank: Option<u32>,
     tables: Option<ReportTables<'a>>,
     charts: Option<Summary>,
+    run: Option<RunView>,
 }
 
 async fn show_list(frame: Frame, visit: Visit, Query(paging): Query<Paging>) -> Result<Response> {
@@ -90,12 +92,13 @@ async fn show_one(frame: Frame, opened: Opened) -> Result<Response> {
                 .await?;
         let report = reports.iter().find(|report| report.entry == shown.entry.id);
         let charts = match shown.entry.scores {
-            Some(_) => Some(
+            Some(_) if shown.round.subtask.program.is_none() => Some(
                 Summary::of(visit, shown.round.in_track(upload.track.as_deref())?, shown.entry.id).await?,
             ),
-            None => None,
+            _ => None,
         };
         results.push(EntryResult {
+            run: runs::if_shown(&opened, &shown.round).await?,
             charts,
             rank: place.filter(|place| place.entry == shown.entry.id).and_then(|place| place.rank),
             tables: report.map(ReportTables::of),
@@ -145,6 +148,18 @@ impl<'a> Entry<'a> {
         rules::release(self.visit, &self.round)
     }
 
+    /// Tells an organizer what the scorer's `show` comes to.
+    fn what_teams_see(&self) -> String {
+        let shown = self.round.subtask.scorer.program().map(|program| program.shown).unwrap_or_default();
+        let parts = [(shown.details, "detailed results"), (shown.logs, "log"), (shown.output, "output")];
+        let names: Vec<&str> =
+            parts.iter().filter(|(is_shown, _)| *is_shown).map(|(_, name)| *name).collect();
+        match names.is_empty() {
+            true => "The team sees none of this.".to_owned(),
+            false => format!("Once the team sees its full scores, it also sees: {}.", names.join(", ")),
+        }
+    }
+
     /// Whether to offer the button. The use case decides.
     fn may_withdraw(&self) -> bool {
         let is_own = self.visit.admitted_team().is_ok_and(|team| team.id == self.upload.team_id);
@@ -168,4 +183,11 @@ impl<'a> Entry<'a> {
 
 fn phase_title<'a>(visit: &'a Visit, upload: &'a SubmissionView) -> &'a str {
     visit.definition().phase(&upload.phase).map_or(&upload.phase, |phase| &phase.title)
+}
+
+/// The logs that have any text, with their titles.
+fn logs(run: &RunView) -> Vec<(&'static str, &str)> {
+    let logs = [("Standard output", &run.stdout), ("Standard error", &run.stderr)].into_iter();
+    logs.filter_map(|(title, text)| Some((title, text.as_deref().filter(|text| !text.trim().is_empty())?)))
+        .collect()
 }

@@ -62,6 +62,10 @@ impl Distribution {
 
     pub(super) fn saturation(&self, view: &RoundView<'_>) -> Option<Saturation> {
         let measure = view.primary();
+        // Nobody has said that a program's scores end at 1.
+        if view.subtask.program.is_some() {
+            return None;
+        }
         // A median that is a mean of two quotients can be a rounding error short.
         let median =
             self.median.filter(|median| measure.higher_is_better && *median >= SATURATION - 1e-12)?;

@@ -24,6 +24,12 @@ fn gold_clearance<'a>(
     let gold = view.disclosure.gold_pass().ok_or_else(|| {
         Error::forbidden("gold_not_published", "This would reveal the gold, which has not been published.")
     })?;
+    if view.subtask.program.is_some() {
+        return Err(Error::conflict(
+            "scored_by_program",
+            "A program scores this subtask, so it has no errors by item.",
+        ));
+    }
     downloads::ensure_may_download(visit)?;
     scores.and_then(|scores| GoldClearance::new(scores, gold)).ok_or_else(|| {
         Error::forbidden("scores_hidden", "This would reveal scores that are hidden from you.")

@@ -60,7 +60,12 @@ pub(super) fn places<'a>(definition: &Definition, files: &'a Files) -> Vec<Place
                 _ => phase.title.clone(),
             };
             let is_shared = phase.rounds.iter().all(|other| other.gold == round.gold);
-            name(&round.gold, format!("Gold of {}", owner(is_shared)), false);
+            if round.has_gold() {
+                name(&round.gold, format!("Gold of {}", owner(is_shared)), false);
+            }
+            if let Some(solution) = &round.solution {
+                name(solution, format!("Solution for {}", owner(false)), false);
+            }
             if let Some(PublicPart::List(list)) = &round.public_part {
                 name(list, format!("Public part of {}", phase.title), false);
             }
@@ -68,6 +73,11 @@ pub(super) fn places<'a>(definition: &Definition, files: &'a Files) -> Vec<Place
                 let is_shared = phase.rounds.iter().all(|other| other.inputs == round.inputs);
                 name(inputs, format!("Inputs of {}", owner(is_shared)), true);
             }
+        }
+    }
+    for subtask in &definition.subtasks {
+        if let Some(program) = &subtask.program {
+            name(program, format!("Scoring program of {}", subtask.title), false);
         }
     }
     name(&public_place(definition, files), "Public data".to_owned(), true);

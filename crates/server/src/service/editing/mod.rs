@@ -13,6 +13,7 @@ use tallyard_competition::{DEFINITION_FILE, archive, starter};
 
 pub use self::files::{FileChanges, Place, Sent, change_files};
 use self::folder::Folder;
+pub(super) use self::folder::is_at;
 pub use self::pages::{Document, save_document};
 pub use self::settings::{Subject, Uploads, remove, save_settings};
 pub use self::snapshot::{FileDifference, Snapshot};

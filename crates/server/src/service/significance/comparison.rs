@@ -101,6 +101,11 @@ pub async fn compare(visit: &Visit, view: &RoundView<'_>, query: &PairQuery) -> 
         ensure_audience(view)?;
         return Err(Error::conflict("scores_hidden", "The scores are hidden until the round is released."));
     };
+    if !view.subtask.scorer.can_resample() {
+        let detail =
+            "This subtask's scoring program gives no score for each unit, so differences cannot be tested.";
+        return Err(Error::conflict("no_unit_scores", detail));
+    }
     let tester = Tester::new(visit, view, clearance).ok_or_else(|| {
         Error::conflict(
             "ladder_running",

@@ -81,13 +81,14 @@ pub(super) struct Turn<'a> {
 }
 
 impl Tester {
-    /// `None` under the ladder, where an interval would be more feedback than the ladder allows.
+    /// `None` under the ladder, where an interval would be more feedback than the ladder allows, and for a
+    /// program that scores no units.
     pub fn new(
         visit: &Visit,
         view: &RoundView<'_>,
         Clearance { scoring, pass }: Clearance<'_>,
     ) -> Option<Self> {
-        (pass.sight() != Sight::Ladder).then(|| Self {
+        (pass.sight() != Sight::Ladder && view.subtask.scorer.can_resample()).then(|| Self {
             app: visit.app.clone(),
             scope: (scoring.round, scoring.key.into(), pass.sight()),
             bundle: visit.bundle.clone(),

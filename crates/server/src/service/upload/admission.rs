@@ -1,5 +1,7 @@
 //! The transaction that accepts an upload: membership, quota, entries, charges and the job.
 
+use std::collections::BTreeSet;
+
 use super::inspection::Inspection;
 use super::verdict::{self, Cost, Sender};
 use super::{Upload, fruitless_uploads};
@@ -9,6 +11,7 @@ use crate::store::blobs::BlobKey;
 use crate::store::db::Tx;
 use crate::store::events::Event;
 use crate::store::ids::{SubmissionId, TeamId};
+use crate::store::jobs::Lane;
 use crate::store::submissions::{self, NewSubmission};
 use crate::store::teams::{self, TeamStatus};
 use crate::store::{competitions, entries, jobs};
@@ -98,20 +101,23 @@ impl Admission<'_> {
             received_at: upload.received_at,
         };
         let id = submissions::insert(tx, submission).await?;
+        let mut lanes = BTreeSet::new();
         for (part, cost) in inspection.parts.iter().zip(&costs) {
             let entry = match cost {
                 Cost::Unchanged(entry) => entry.id,
                 Cost::Charged | Cost::Free => {
-                    let round = visit.round(phase, &part.subtask)?.record.id;
-                    entries::insert(tx, id, round, team, &part.digest).await?
+                    let view = visit.round(phase, &part.subtask)?;
+                    lanes.insert(Lane::of(view.subtask));
+                    entries::insert(tx, id, view.record.id, team, &part.digest).await?
                 }
             };
             submissions::add_part(tx, id, entry, matches!(cost, Cost::Charged)).await?;
         }
-        if costs.iter().all(|cost| matches!(cost, Cost::Unchanged(_))) {
+        if lanes.is_empty() {
             fruitless_uploads(&visit.app, user).count(tx, visit.now).await?;
-        } else {
-            jobs::enqueue(tx, competition.id, id, competition.live_revision, visit.now).await?;
+        }
+        for lane in lanes {
+            jobs::enqueue(tx, competition.id, id, competition.live_revision, lane, visit.now).await?;
         }
         Ok(Decision::Accepted(id))
     }

@@ -27,6 +27,10 @@ impl BlobKey {
         Self(format!("uploads/{}", random_code()))
     }
 
+    pub fn for_run() -> Self {
+        Self(format!("runs/{}", random_code()))
+    }
+
     pub fn for_revision() -> Self {
         Self(format!("competitions/{}", random_code()))
     }

@@ -3,6 +3,7 @@
 mod files;
 mod form;
 mod participant;
+mod programs;
 mod release;
 mod rescoring;
 mod settings;

@@ -50,6 +50,7 @@ impl TestApp {
             public_url: "http://tallyard.test".to_owned(),
             limits: Limits::default(),
             connections: Default::default(),
+            programs: Default::default(),
             clock: Clock::Manual(clock.clone()),
         };
         adjust(&mut settings);

@@ -10,6 +10,7 @@ use tallyard_competition::{Feedback, archive};
 
 use super::zipping::zipped;
 use crate::error::{Error, Fault, Kind, Refusal, Result};
+use crate::service::editing::is_at;
 use crate::service::leaderboards::{self, Leaderboard};
 use crate::service::visit::{Organizer, Visit};
 use crate::store::ids::EntryId;
@@ -75,10 +76,13 @@ impl Site {
             }
         }
         files.push(("results/expected.jsonl".to_owned(), expected.into()));
+        // `publish_gold` says nothing of a scoring program, which may hold secrets of its own.
+        let programs = || visit.definition().subtasks.iter().filter_map(|subtask| subtask.program.as_deref());
         files.extend(
             visit
                 .bundle
                 .named_files()
+                .filter(|name| !programs().any(|place| is_at(name, place)))
                 .iter()
                 .map(|(name, content)| (format!("bundle/{name}"), content.clone())),
         );
@@ -126,6 +130,10 @@ async fn prediction(visit: Visit, entry: EntryId, subtask: String) -> Result<(St
         let files = archive::read_upload(&upload.file_name, content, &limits)?;
         let parts = bundle.route(&upload.phase, &files, upload.only_subtask.as_deref()).parts;
         let (_, files) = parts.into_iter().find(|(id, _)| *id == subtask).context("an entry has no files")?;
+        // A program takes the whole upload, but was sent only the files that it expects.
+        let program = bundle.definition.subtask(&subtask).and_then(|subtask| subtask.scorer.program());
+        let expected = program.map_or(&[][..], |program| &program.expects[..]);
+        let files = files.filter(|name| expected.is_empty() || expected.iter().any(|known| known == name));
         Ok::<_, Error>(Bytes::from(archive::write_zip(&files)))
     };
     Ok((prediction_path(entry), app.compute(own_files).await??))
