@@ -66,6 +66,14 @@ pub fn check(bundle: &Bundle, extensions: &[Extension]) -> Findings {
         }
     }
     for subtask in &bundle.definition.subtasks {
+        let shows_runs = subtask.scorer.program().is_some_and(|program| program.shown != Default::default());
+        if shows_runs && subtask.boards.iter().flat_map(|board| &board.columns).any(|column| column.hidden) {
+            let message = format!(
+                "subtask {} hides a column, but has `show`; make sure that its program does not print that score",
+                quoted(&subtask.id)
+            );
+            findings.warnings.push(Problem::in_file(crate::DEFINITION_FILE, message));
+        }
         if !golds.iter().any(|(id, _)| **id == subtask.id) {
             let message =
                 format!("subtask {} is in no phase, so nobody can submit to it", quoted(&subtask.id));

@@ -1,5 +1,7 @@
 //! What a scoring program gets of an upload: all of it, with the expected names at the top.
 
+use std::cell::OnceCell;
+
 use tallyard_scorer::Files;
 use tallyard_scorer::program::{Contract, Program};
 
@@ -7,13 +9,36 @@ use super::search::Names;
 use crate::archive::{self, Limits};
 use crate::paths;
 
-/// The upload as the program is to see it, or `None` if it has none of the names that the program expects.
-/// With `may_rename`, a lone file of any name stands for a lone expected one.
-pub(super) fn upload_for(program: &Program, upload: &Files, may_rename: bool) -> Option<Files> {
-    let upload = with_inner_zips(program, upload);
-    if program.expects.is_empty() {
-        return Some(upload);
+/// Bounds the search in an upload that repeats a name in thousands of folders.
+const MOST_FOLDERS: usize = 200;
+
+/// An upload whose inner zips are unpacked once, however many programs take it.
+pub(super) struct Upload<'a> {
+    sent: &'a Files,
+    with_inner_zips: OnceCell<Files>,
+}
+
+impl<'a> Upload<'a> {
+    pub fn new(sent: &'a Files) -> Self {
+        Self { sent, with_inner_zips: OnceCell::new() }
     }
+
+    /// What the program is to see, or `None` if there is none of the names that it expects. With `may_rename`,
+    /// a lone file of any name stands for a lone expected one.
+    pub fn for_program(&self, program: &Program, may_rename: bool) -> Option<Files> {
+        let upload = match program.contract {
+            Contract::Codabench => self.sent,
+            Contract::CodaLab => self.with_inner_zips.get_or_init(|| with_inner_zips(program, self.sent)),
+        };
+        if program.expects.is_empty() {
+            Some(upload.clone())
+        } else {
+            expected_in(program, upload, may_rename)
+        }
+    }
+}
+
+fn expected_in(program: &Program, upload: &Files, may_rename: bool) -> Option<Files> {
     let names = Names::new(&program.expects);
     let hits: Vec<(&str, &str, &String)> = (upload.names())
         .filter_map(|path| names.find(path).map(|(folder, name)| (path, folder, name)))
@@ -43,9 +68,6 @@ pub(super) fn upload_for(program: &Program, upload: &Files, may_rename: bool) ->
         }
     }
 }
-
-/// Bounds the search in an upload that repeats a name in thousands of folders.
-const MOST_FOLDERS: usize = 200;
 
 /// CodaLab also unpacks each zip at the top of a zip, into a folder named after it.
 pub(crate) fn with_inner_zips(program: &Program, files: &Files) -> Files {

@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet};
 
 use tallyard_scorer::{Files, Gold, Problem, Problems};
 
-use super::program::upload_for;
+use super::program::Upload;
 use super::search::{self, Found, Names, Rivals};
 use crate::wording::{quoted, some_of, suggestion};
 use crate::{Subtask, paths};
@@ -46,8 +46,9 @@ pub fn route(upload: &Files, targets: &[Target], only: Option<&str>) -> Routing 
         targets.iter().partition(|target| target.subtask.program.is_some());
     programs.retain(|target| only.is_none_or(|only| only == target.subtask.id));
     let is_alone = only.is_some() || targets.len() == 1;
+    let for_any_program = Upload::new(upload);
     let whole = programs.iter().filter_map(|Target { subtask, .. }| {
-        Some((subtask.id.clone(), upload_for(subtask.scorer.program()?, upload, is_alone)?))
+        Some((subtask.id.clone(), for_any_program.for_program(subtask.scorer.program()?, is_alone)?))
     });
     let whole: Vec<(String, Files)> = whole.collect();
     let for_programs: Vec<String> = programs.iter().flat_map(|target| target.gold.expected_files()).collect();

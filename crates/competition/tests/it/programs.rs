@@ -73,6 +73,17 @@ fn a_program_and_its_gold_stay_out_of_what_participants_get() {
 }
 
 #[test]
+fn showing_runs_beside_a_hidden_column_gets_a_warning() {
+    let board = "[[subtasks.boards]]\nid = 'main'\ncolumns = ['F 1', { measure = 'loss', hidden = true }]";
+    let warnings = |show: &str| {
+        let source = definition(&[("a", show)], board, "").replacen("['F 1']", "['F 1', 'loss']", 1);
+        check(&bundle(&source, &PROGRAM), &[]).warnings.to_string()
+    };
+    assert_eq!(warnings(""), "");
+    assert!(warnings("show = 'logs'").contains("hides a column, but has `show`"));
+}
+
+#[test]
 fn a_missing_program_is_named_with_its_line() {
     let problems =
         Bundle::load(folder(&definition(&[("a", "")], "", ""), &[("scorng/a.py", "")])).unwrap_err();

@@ -45,7 +45,8 @@ async fn check(app: App) -> Readiness {
         return readiness;
     }
     let conn = &mut app.db.read();
-    let (database, store) = tokio::join!(answer(jobs::any_due(conn, app.now())), answer(app.blobs.probe()));
+    let (database, store) =
+        tokio::join!(answer(jobs::any_due(conn, &[], app.now())), answer(app.blobs.probe()));
     let readiness = Readiness { database: database.is_some(), store: store.is_some(), draining: false };
     *last = Some((Instant::now(), readiness));
     readiness
