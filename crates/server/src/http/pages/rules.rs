@@ -100,6 +100,9 @@ pub(super) fn quota(quota: Quota) -> String {
 
 pub(super) fn feedback(visit: &Visit, view: &RoundView<'_>) -> String {
     match view.round.feedback {
+        Feedback::Full if view.subtask.program.is_some() => {
+            "You see your scores once the program has run.".to_owned()
+        }
         Feedback::Full => "You see your scores at once.".to_owned(),
         _ if view.disclosure.is_released => "The scores have been released.".to_owned(),
         Feedback::Public => format!(

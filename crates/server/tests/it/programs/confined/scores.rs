@@ -59,6 +59,7 @@ async fn every_page_of_a_program_round_works_and_offers_no_test_without_unit_sco
     organizer.get(&format!("{OPEN}/analysis/custom/missed")).await.refused(409, "scored_by_program");
     assert_shows(&organizer.page("/c/terms/analysis/open/custom/entries/1").await, &["no errors by item"]);
     assert!(!organizer.page("/c/terms/analysis/open/custom").await.contains("saturated"));
+    assert!(!team.page("/c/terms/leaderboards/open/custom").await.contains("Intervals"));
     for path in tallyard::http::paths() {
         for address in crate::support::routes::addresses(&path.replace("{subtask}", "custom")) {
             let reply = organizer.get(&address).await;
