@@ -108,7 +108,7 @@ fn described(files: &Files, contract: Contract) -> Result<Vec<String>, Problem> 
 fn python_named(word: &str) -> Option<&str> {
     let name = if word.starts_with('/') && !word.starts_with("/app/") { base_name(word) } else { word };
     let minor = name.strip_prefix("python3.").is_some_and(|minor| minor.parse::<u8>().is_ok());
-    (minor || matches!(name, "python" | "python3")).then_some(name).filter(|_| word != "python3")
+    (minor || (name != word && matches!(name, "python" | "python3"))).then_some(name)
 }
 
 /// The whole path of the file that a command runs, where that can be told.

@@ -53,6 +53,7 @@ impl Place {
             public_url: String::new(),
             limits: Limits::default(),
             connections: Default::default(),
+            programs: Default::default(),
             clock: Clock::System,
         }
     }
