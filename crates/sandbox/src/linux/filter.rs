@@ -43,6 +43,7 @@ const ENCLOSED_FAMILIES: [libc::c_int; 4] = [libc::AF_UNIX, libc::AF_INET, libc:
 const X32: i64 = 0x4000_0000;
 
 /// The filter, as bubblewrap reads it.
+#[allow(clippy::unnecessary_cast, reason = "a call's number is narrower on 32-bit systems")]
 pub(super) fn compile() -> Result<Vec<u8>, BackendError> {
     let first_argument = |comparison, value: libc::c_int| {
         SeccompCondition::new(0, SeccompCmpArgLen::Dword, comparison, value as u64)
