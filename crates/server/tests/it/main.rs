@@ -21,6 +21,7 @@ mod judging;
 mod leaderboards;
 mod leaks;
 mod manage;
+mod openapi;
 mod pages;
 mod parts;
 mod process;

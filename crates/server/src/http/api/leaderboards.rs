@@ -1,9 +1,13 @@
 //! Leaderboards, comparisons, and what a task's paper needs.
 
+use std::collections::BTreeMap;
+
 use axum::Json;
 use axum::extract::{Path, Query};
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
+use utoipa::openapi::{self, Content, RefOr, ResponseBuilder};
+use utoipa::{IntoResponses, PartialSchema};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
@@ -41,8 +45,13 @@ async fn get_leaderboard(
 }
 
 /// The whole leaderboard as csv, latex or markdown
-#[utoipa::path(get, path = "/competitions/{slug}/phases/{phase}/leaderboards/{subtask}/{notation}",
-    tag = "leaderboards", params(ExportQuery), responses((status = 200, body = String)))]
+#[utoipa::path(
+    get,
+    path = "/competitions/{slug}/phases/{phase}/leaderboards/{subtask}/{notation}",
+    tag = "leaderboards",
+    params(ExportQuery),
+    responses(TableFile)
+)]
 async fn get_leaderboard_table(
     visit: Visit,
     Path((slug, phase, subtask, notation)): Path<(String, String, String, Notation)>,
@@ -89,8 +98,13 @@ async fn get_overall(
 }
 
 /// The overall leaderboard as csv, latex or markdown
-#[utoipa::path(get, path = "/competitions/{slug}/phases/{phase}/overall/{notation}", tag = "leaderboards",
-    params(TrackQuery), responses((status = 200, body = String)))]
+#[utoipa::path(
+    get,
+    path = "/competitions/{slug}/phases/{phase}/overall/{notation}",
+    tag = "leaderboards",
+    params(TrackQuery),
+    responses(TableFile)
+)]
 async fn get_overall_table(
     visit: Visit,
     Path((slug, phase, notation)): Path<(String, String, Notation)>,
@@ -112,14 +126,32 @@ async fn get_participation(
 }
 
 /// The counts of teams and entries as csv, latex or markdown
-#[utoipa::path(get, path = "/competitions/{slug}/phases/{phase}/participation/{notation}", tag = "leaderboards",
-    responses((status = 200, body = String)))]
+#[utoipa::path(
+    get,
+    path = "/competitions/{slug}/phases/{phase}/participation/{notation}",
+    tag = "leaderboards",
+    responses(TableFile)
+)]
 async fn get_participation_table(
     visit: Visit,
     Path((slug, phase, notation)): Path<(String, String, Notation)>,
 ) -> Result<Response> {
     let table = participation::table(&visit, &phase, notation).await?;
     Ok(table_file(&format!("{slug}-{phase}-participation"), notation, table))
+}
+
+/// What [`table_file`] answers, for the OpenAPI document.
+struct TableFile;
+
+impl IntoResponses for TableFile {
+    fn responses() -> BTreeMap<String, RefOr<openapi::Response>> {
+        let text = Content::new(Some(String::schema()));
+        let response = ["text/csv", "text/x-tex", "text/markdown"].into_iter().fold(
+            ResponseBuilder::new().description("The table, in the notation asked for"),
+            |response, media| response.content(media, text.clone()),
+        );
+        BTreeMap::from([("200".to_owned(), response.build().into())])
+    }
 }
 
 fn table_file(name: &str, notation: Notation, table: Vec<u8>) -> Response {
