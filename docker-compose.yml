@@ -70,6 +70,7 @@ services:
     command: [serve, --no-worker]
     environment:
       <<: *settings
+      TALLYARD_PROGRAM_SLOTS: 0
       TALLYARD_TRUSTED_PROXY: &front 172.28.80.0/24
     networks: [front, back]
 
