@@ -26,9 +26,9 @@ pub struct InitArgs {
 pub struct CheckArgs {
     /// The competition's folder, or a zip of it
     #[arg(default_value = ".")]
-    dir: PathBuf,
+    pub(super) dir: PathBuf,
     #[command(flatten)]
-    programs: ProgramArgs,
+    pub(super) programs: ProgramArgs,
 }
 
 pub fn init(InitArgs { preset, dir }: InitArgs) -> anyhow::Result<ExitCode> {

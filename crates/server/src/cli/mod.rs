@@ -8,6 +8,7 @@ mod compare;
 mod connections;
 mod demo;
 mod folder;
+mod import;
 mod monitoring;
 mod probe;
 mod programs;
@@ -48,6 +49,8 @@ enum Command {
     Agree(agree::Args),
     /// Write a small competition folder to start from
     Init(folder::InitArgs),
+    /// Turn a CodaLab or Codabench bundle into a competition folder
+    Import(import::Args),
     /// Find mistakes and leaks in a competition folder
     Check(folder::CheckArgs),
     #[command(flatten)]
@@ -73,6 +76,7 @@ pub fn main() -> ExitCode {
         Command::Compare(args) => compare::run(args),
         Command::Agree(args) => agree::run(args),
         Command::Init(args) => folder::init(args),
+        Command::Import(args) => import::run(args),
         Command::Check(args) => folder::check(args),
         Command::Remote(command) => block_on(remote::run(command)),
         Command::Completions { shell } => print_completions(shell),

@@ -14,6 +14,7 @@ pub mod editing;
 pub mod entries;
 mod frozen;
 pub mod health;
+pub mod importing;
 pub mod intake;
 pub mod judging;
 pub mod leaderboards;

@@ -90,6 +90,16 @@ pub async fn save(
     }
 }
 
+/// Like [`save`], but it never replaces a competition, not even one's own.
+pub async fn save_new(app: &App, user: &User, slug: &str, files: Files) -> Result<Saved> {
+    if competitions::by_slug(&mut app.db.read(), slug).await?.is_some() {
+        return Err(Error::conflict("slug_taken", format!("The address /c/{slug} is taken.")));
+    }
+    // No revision has this number, so a competition created in the meantime is left alone.
+    let options = SaveOptions { based_on: Some(0), ..SaveOptions::default() };
+    save(app, user, None, files, &options).await
+}
+
 /// The visit to the competition that would be replaced, if there is one.
 pub async fn ensure_may_save(app: &App, user: &User, slug: Option<&str>) -> Result<Option<Visit>> {
     if let Some(slug) = slug

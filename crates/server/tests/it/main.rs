@@ -17,6 +17,7 @@ mod command_line;
 mod conformance;
 mod demo;
 mod editor;
+mod importing;
 mod judging;
 mod leaderboards;
 mod leaks;

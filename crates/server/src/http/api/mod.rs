@@ -7,6 +7,7 @@ mod analysis;
 mod announcements;
 mod competitions;
 mod downloads;
+mod imports;
 mod judging;
 mod leaderboards;
 mod manage;
@@ -61,6 +62,7 @@ fn documented() -> (Routes, utoipa::openapi::OpenApi) {
         .merge(users::router())
         .merge(competitions::router())
         .merge(downloads::router())
+        .merge(imports::router())
         .merge(judging::router())
         .merge(leaderboards::router())
         .merge(revisions::router())

@@ -17,6 +17,7 @@ mod form;
 pub(crate) mod format;
 mod frame;
 mod home;
+mod import;
 mod judging;
 mod leaderboard;
 mod link;
@@ -55,6 +56,7 @@ pub fn routes() -> Routes {
         data::routes(),
         editor::routes(),
         home::routes(),
+        import::routes(),
         judging::routes(),
         leaderboard::routes(),
         login::routes(),

@@ -21,7 +21,6 @@ use super::publishing::{self, SaveOptions, Saved, invalid};
 use super::visit::Organizer;
 use crate::app::App;
 use crate::error::{Error, Result};
-use crate::store::competitions;
 use crate::store::users::User;
 
 #[derive(Debug, Default, serde::Deserialize)]
@@ -51,12 +50,7 @@ pub async fn start(app: &App, user: &User, template: &Template) -> Result<Saved>
             folder.set(Part::Details, [("title", template.title.as_str()), ("listing", "draft")])?;
             folder.finish().map_err(without_lines)
         })?;
-    if competitions::by_slug(&mut app.db.read(), &slug).await?.is_some() {
-        return Err(Error::conflict("slug_taken", format!("The address /c/{slug} is taken.")));
-    }
-    // No revision has this number, so a competition created in the meantime is left alone.
-    let options = SaveOptions { based_on: Some(0), ..SaveOptions::default() };
-    publishing::save(app, user, None, files, &options).await
+    publishing::save_new(app, user, &slug, files).await
 }
 
 /// Replaces `competition.toml`.

@@ -1,6 +1,6 @@
 //! Scoring programs. The tests here run none, and those in `confined` need bubblewrap.
 
-mod confined;
+pub mod confined;
 
 use axum::http::StatusCode;
 use serde_json::json;
@@ -77,7 +77,7 @@ async fn without_sandbox() -> TestApp {
 }
 
 /// A server that runs no programs itself, and has heard of a worker that does.
-pub async fn beside_a_worker(folder: &Files) -> (TestApp, Client) {
+pub async fn with_a_worker() -> TestApp {
     let test = without_sandbox().await;
     let mut tx = test.app.db.begin().await.unwrap();
     let until = test.app.now().plus(std::time::Duration::from_mins(15));
@@ -85,6 +85,11 @@ pub async fn beside_a_worker(folder: &Files) -> (TestApp, Client) {
         runtimes::offer(&mut tx, &Offer { name: name.to_owned(), seconds: 600 }, until).await.unwrap();
     }
     tx.commit().await.unwrap();
+    test
+}
+
+pub async fn beside_a_worker(folder: &Files) -> (TestApp, Client) {
+    let test = with_a_worker().await;
     let organizer = test.host(folder).await;
     (test, organizer)
 }

@@ -13,8 +13,8 @@ use crate::http::pages::rules;
 use crate::http::pages::timeline::Timeline;
 use crate::http::routes::Routes;
 use crate::service::editing::Snapshot;
-use crate::service::revisions;
 use crate::service::visit::Visit;
+use crate::service::{importing, revisions};
 
 pub fn routes() -> Routes {
     Routes::default().add("/c/{slug}/manage/edit", get(show))
@@ -28,6 +28,7 @@ struct OverviewPage<'a> {
     warnings: Vec<Fault>,
     /// A revision that waits for its re-score to be confirmed.
     waiting: Option<i64>,
+    import_report: Option<tallyard_import::Report>,
     timeline: Timeline,
     editor: Editor,
 }
@@ -40,6 +41,7 @@ async fn show(frame: Frame, visit: Visit) -> Result<Response> {
         visit: &visit,
         warnings: revisions::warnings(organizer, live).await?,
         waiting: all.iter().find(|revision| revision.is_waiting(live)).map(|revision| revision.number),
+        import_report: importing::report(organizer),
         timeline: Timeline::of(visit.definition(), visit.now.timestamp()),
         editor: Snapshot::live(organizer).editor()?,
     })

@@ -54,7 +54,7 @@ fn assert_has(text: &Value, part: &str) {
 }
 
 /// The folder of an environment with scikit-learn.
-fn science_runtime() -> std::path::PathBuf {
+pub fn science_runtime() -> std::path::PathBuf {
     std::env::var_os("TALLYARD_TEST_RUNTIME")
         .expect("set TALLYARD_TEST_RUNTIME to a venv with scikit-learn")
         .into()
