@@ -42,6 +42,14 @@ pub struct IntakeLimits {
 pub struct Limits {
     pub upload_bytes: usize,
     pub upload_archive: archive::Limits,
+    /// For each person: addresses for a Codabench script's file.
+    pub upload_addresses: Rate,
+    /// How many of them a person holds at once. A further one ends the oldest.
+    pub staged_per_person: i64,
+    /// Of such an address and its file.
+    pub staged_lifetime: Duration,
+    /// How long after its last byte such a file can still be submitted as on time.
+    pub staged_grace: Duration,
     pub competition_bytes: usize,
     pub competition_archive: archive::Limits,
     pub intake: IntakeLimits,
@@ -107,6 +115,10 @@ impl Default for Limits {
         Self {
             upload_bytes: 128 * MIB,
             upload_archive: archive::Limits::default(),
+            upload_addresses: Rate { hits: 300, per: 10 * MINUTE },
+            staged_per_person: 10,
+            staged_lifetime: 120 * MINUTE,
+            staged_grace: MINUTE,
             competition_bytes: 512 * MIB,
             competition_archive: archive::Limits::competition(),
             intake: IntakeLimits {

@@ -69,7 +69,7 @@ pub fn check(bundle: &Bundle, extensions: &[Extension]) -> Findings {
         let shows_runs = subtask.scorer.program().is_some_and(|program| program.shown != Default::default());
         if shows_runs && subtask.boards.iter().flat_map(|board| &board.columns).any(|column| column.hidden) {
             let message = format!(
-                "subtask {} hides a column, but has `show`; make sure that its program does not print that score",
+                "subtask {} hides a column, so its `show` has no effect: a program's run could give that score away",
                 quoted(&subtask.id)
             );
             findings.warnings.push(Problem::in_file(crate::DEFINITION_FILE, message));

@@ -2,9 +2,9 @@
 
 use tallyard_scorer::Measure;
 
-use super::Round;
 use super::parse::{home_of, tables};
 use super::section::{Field, Section};
+use super::{Round, Subtask};
 use crate::wording::{quoted, suggestion};
 
 const MAX_BOARDS: usize = 50;
@@ -63,11 +63,46 @@ impl Board {
     }
 
     /// The columns that ranks depend on, without what only changes their looks.
-    pub fn ranking_terms(&self) -> (&Measure, Vec<(&Measure, &Computed)>) {
+    fn ranking_terms(&self) -> (&Measure, Vec<(&Measure, &Computed)>) {
         let computed = self.columns.iter().filter_map(|it| Some((&it.measure, it.computed.as_ref()?)));
         let computed: Vec<_> = computed.collect();
         let last = computed.iter().position(|(measure, _)| **measure == self.ranked_by);
         (&self.ranked_by, computed[..last.map_or(0, |last| last + 1)].to_vec())
+    }
+}
+
+impl Subtask {
+    /// What ranks its first board.
+    pub fn ranked_by(&self) -> &Measure {
+        self.boards.first().map_or(&self.scorer.measures()[0], |board| &board.ranked_by)
+    }
+
+    /// The title of the measure's column after that of its group, or else its name.
+    pub fn title_of(&self, measure: &str) -> String {
+        match self.columns().find(|column| column.measure.name == measure) {
+            Some(Column { group: Some(group), title, .. }) => format!("{group}: {title}"),
+            Some(column) => column.title.clone(),
+            None => measure.to_owned(),
+        }
+    }
+
+    /// Whether any board has a column of this measure that is not hidden.
+    pub fn shows(&self, measure: &str) -> bool {
+        self.columns().any(|column| !column.hidden && column.measure.name == measure)
+    }
+
+    /// Whether the two have the same boards, ranked in the same way.
+    pub fn ranks_like(&self, other: &Self) -> bool {
+        let (ours, theirs) = (self.boards.iter(), other.boards.iter());
+        ours.map(Board::ranking_terms).eq(theirs.map(Board::ranking_terms))
+    }
+
+    pub(super) fn hides_columns(&self) -> bool {
+        self.columns().any(|column| column.hidden)
+    }
+
+    fn columns(&self) -> impl Iterator<Item = &Column> {
+        self.boards.iter().flat_map(|board| &board.columns)
     }
 }
 

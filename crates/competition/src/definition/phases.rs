@@ -200,6 +200,7 @@ impl<'a> Settings<'a> {
                 .and_then(|field| field.between_zero_and(f64::INFINITY)))
             .unwrap_or(USUAL_LADDER_MARGIN),
             counts: self.get("counts").and_then(|field| field.choice(&COUNTS)).unwrap_or(Counts::Last),
+            hides_columns: self.subtask.is_some_and(Subtask::hides_columns),
             leaderboard: (self.get("leaderboard").and_then(|field| field.choice(&AUDIENCES)))
                 .unwrap_or(Audience::Public),
             release: self.optional("release").and_then(|field| field.time(zone, DayEdge::Start)),

@@ -19,6 +19,8 @@ pub struct Round {
     /// By how much an entry must beat the team's best to be shown under [`Feedback::Ladder`].
     pub ladder_margin: f64,
     pub counts: Counts,
+    /// Whether one of its subtask's boards has a hidden column.
+    pub hides_columns: bool,
     pub leaderboard: Audience,
     /// When scores are released without an organizer's act.
     pub release: Option<Timestamp>,

@@ -1,5 +1,6 @@
 //! The rules of a round, as pure functions of the definition, stored facts and the time.
 
+pub mod columns;
 pub mod ladder;
 pub mod overall;
 pub mod quota;

@@ -37,19 +37,30 @@ pub trait Contender {
     fn chosen(&self) -> Option<Timestamp>;
 }
 
-/// The entry that stands for a team. Under `chosen`, a team that has not chosen stands by its last.
+/// The entries that stand for a team, out of those with a score in any measure of `basis`. `best` goes by the
+/// first of these measures. A team that may choose, and has not, stands by its last.
 pub fn counting<C: Contender>(
     rule: Counts,
-    primary: &Measure,
+    basis: &[Measure],
     entries: impl IntoIterator<Item = C>,
-) -> Option<C> {
-    let rankable = entries.into_iter().filter(|entry| Merit::of(entry.scores(), primary).is_some());
-    match rule {
-        Counts::Last | Counts::All => rankable.max_by_key(C::arrival),
+) -> Vec<C> {
+    let is_rankable = |entry: &C| basis.iter().any(|measure| Merit::of(entry.scores(), measure).is_some());
+    let rankable = entries.into_iter().filter(is_rankable);
+    let one = match rule {
+        Counts::All => return rankable.collect(),
+        Counts::ChosenMany => {
+            let (chosen, others): (Vec<C>, Vec<C>) = rankable.partition(|entry| entry.chosen().is_some());
+            if !chosen.is_empty() {
+                return chosen;
+            }
+            others.into_iter().max_by_key(C::arrival)
+        }
+        Counts::Last => rankable.max_by_key(C::arrival),
         Counts::Best => rankable
-            .max_by_key(|entry| (Merit::of(entry.selection_scores(), primary), Reverse(entry.arrival()))),
-        Counts::Chosen | Counts::ChosenMany => rankable.max_by_key(|entry| (entry.chosen(), entry.arrival())),
-    }
+            .max_by_key(|entry| (Merit::of(entry.selection_scores(), &basis[0]), Reverse(entry.arrival()))),
+        Counts::Chosen => rankable.max_by_key(|entry| (entry.chosen(), entry.arrival())),
+    };
+    Vec::from_iter(one)
 }
 
 /// Orders counting entries, best first, with their ranks. Equal scores share a rank, earlier first.

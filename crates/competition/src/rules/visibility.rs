@@ -38,11 +38,19 @@ pub enum Sight {
 
 /// Proof that scores may be shown.
 #[derive(Clone, Copy, Debug)]
-pub struct Pass(Sight);
+pub struct Pass {
+    sight: Sight,
+    conceals: bool,
+}
 
 impl Pass {
     pub fn sight(self) -> Sight {
-        self.0
+        self.sight
+    }
+
+    /// See [`Disclosure::conceals`].
+    pub fn conceals(self) -> bool {
+        self.conceals
     }
 }
 
@@ -56,6 +64,9 @@ pub struct Disclosure {
     pub board: Option<Pass>,
     /// Whether the leaderboard is open to this viewer, or will be on release.
     pub is_audience: bool,
+    /// The round has hidden columns, and they are not for this viewer. Other measures and all details could
+    /// give them away, so only the shown columns may be seen.
+    pub conceals: bool,
     pub inputs: bool,
     /// The gold itself, and all that reveals it: errors by item and scores by file.
     pub gold: bool,
@@ -87,7 +98,8 @@ impl Disclosure {
         if self.is_organizer {
             return Some(RunPass(None));
         }
-        let sees_all_scores = self.own_scores.is_some_and(|pass| pass.sight() == Sight::Official);
+        let sees_all_scores =
+            !self.conceals && self.own_scores.is_some_and(|pass| pass.sight() == Sight::Official);
         (sees_all_scores && shown != Shown::default()).then_some(RunPass(Some(shown)))
     }
 
@@ -125,12 +137,14 @@ pub fn disclose(round: &Round, facts: RoundFacts, viewer: Viewer, now: Timestamp
         PublishGold::At(time) => is_due(time),
         PublishGold::Always => has_opened,
     };
-    let pass = |allowed: bool| sight.filter(|_| allowed).map(Pass);
+    let conceals = round.hides_columns && !is_organizer;
+    let pass = |allowed: bool| sight.filter(|_| allowed).map(|sight| Pass { sight, conceals });
     Disclosure {
         is_released,
         own_scores: pass(viewer != Viewer::Visitor),
         board: pass(is_audience),
         is_audience,
+        conceals,
         inputs: has_opened || is_organizer,
         gold: gold_is_out || is_organizer,
         is_organizer,

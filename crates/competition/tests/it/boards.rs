@@ -1,7 +1,11 @@
 use tallyard_competition::edit::{Editor, Part, Values};
+use tallyard_competition::rules::columns::{Row, compute};
+use tallyard_competition::rules::visibility::{RoundFacts, Viewer, disclose};
 use tallyard_competition::{Board, Counts, Definition, Formula};
+use tallyard_scorer::Scores;
+use tallyard_scorer::program::Shown;
 
-use crate::fixtures::HEAD;
+use crate::fixtures::{HEAD, at};
 
 const PHASE: &str = "[[phases]]\nid = \"p\"\nopens = 2027-01-01\ngold = \"gold\"\nfeedback = \"full\"\n";
 const BOARDS: &str = r#"[[subtasks.boards]]
@@ -104,4 +108,44 @@ fn boards_survive_the_editor() {
     let columns = |boards: &[Board]| boards.iter().map(|board| board.columns.clone()).collect::<Vec<_>>();
     assert_eq!(columns(&edited.subtask("b").unwrap().boards), columns(&boards(BOARDS)));
     assert!(edited.subtask("c").unwrap().boards.is_empty());
+}
+
+#[test]
+fn computed_columns_go_by_dense_ranks_which_a_baseline_does_not_move() {
+    let source = r#"[[subtasks.boards]]
+id = "ranks"
+columns = [
+  { measure = "mean", mean_rank = ["pearson", "rmse"] },
+  { measure = "sum", mean_rank = ["pearson", "rmse"], weights = [2, 1] },
+  { measure = "mrr", mean_reciprocal_rank = ["pearson", "rmse"] },
+  { measure = "again", mean_rank = ["mrr"] },
+]
+"#;
+    let head = HEAD.replace("classification", "regression");
+    let board =
+        Definition::parse(&format!("{head}{source}{PHASE}")).unwrap().subtasks.remove(0).boards.remove(0);
+    // The ranks are 1, 1, 2, 3 by the first measure, and 3, 1, 2, 2 by the second. The last row is a baseline.
+    let mut all: Vec<Scores> =
+        [(Some(0.9), 3.0), (Some(0.9 - 5e-13), 1.0), (Some(0.5), 2.0), (None, 2.0), (Some(0.7), 0.5)]
+            .map(|(pearson, rmse)| Scores::from_iter([("pearson", pearson), ("rmse", Some(rmse))]))
+            .into();
+    let rows = all.iter_mut().enumerate().map(|(position, scores)| Row { scores, is_ranked: position < 4 });
+    compute(&board, rows.collect());
+    let column = |name| all.iter().map(|scores| scores.get(name).unwrap()).collect::<Vec<_>>();
+    assert_eq!(column("mean"), [2.0, 1.0, 2.0, 2.5, 1.5]);
+    assert_eq!(column("sum"), [5.0, 3.0, 6.0, 8.0, 5.0]);
+    assert_eq!(column("mrr"), [(1.0 + 1.0 / 3.0) / 2.0, 1.0, 0.5, (1.0 / 3.0 + 0.5) / 2.0, 0.75]);
+    assert_eq!(column("again"), [2.0, 1.0, 3.0, 4.0, 2.0]);
+}
+
+#[test]
+fn a_hidden_column_keeps_a_programs_run_from_teams() {
+    let sees_run = |boards: &str, viewer| {
+        let definition = Definition::parse(&format!("{HEAD}{boards}{PHASE}")).unwrap();
+        let round = &definition.phases[0].rounds[0];
+        let disclosure = disclose(round, RoundFacts::default(), viewer, at("2027-02-01T00:00Z"));
+        disclosure.run_pass(Shown { details: true, logs: true, output: true }).is_some()
+    };
+    assert!(sees_run("", Viewer::Participant) && sees_run(BOARDS, Viewer::Organizer));
+    assert!(!sees_run(BOARDS, Viewer::Participant));
 }

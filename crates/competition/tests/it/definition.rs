@@ -23,6 +23,7 @@ fn a_short_definition_gets_the_defaults() {
         follows: None,
         solution: None,
         ladder_margin: 0.01,
+        hides_columns: false,
         phase: "p".into(),
         subtask: "a".into(),
         window: Window { opens: at("2027-01-01T00:00Z"), closes: None },

@@ -80,7 +80,7 @@ fn showing_runs_beside_a_hidden_column_gets_a_warning() {
         check(&bundle(&source, &PROGRAM), &[]).warnings.to_string()
     };
     assert_eq!(warnings(""), "");
-    assert!(warnings("show = 'logs'").contains("hides a column, but has `show`"));
+    assert!(warnings("show = 'logs'").contains("its `show` has no effect"));
 }
 
 #[test]

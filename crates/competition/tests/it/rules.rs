@@ -51,7 +51,7 @@ fn a_missing_score_is_never_ranked_or_chosen() {
     let rmse = measure("rmse");
     let entries = entries("rmse", &[Some(2.0), Some(0.0), Some(1.0), None, Some(f64::NAN)]);
     let counted = [Counts::Last, Counts::Best, Counts::Chosen]
-        .map(|rule| counting(rule, &rmse, entries.clone()).unwrap().0);
+        .map(|rule| counting(rule, std::slice::from_ref(&rmse), entries.clone())[0].0);
     assert_eq!(counted, [2, 1, 2]);
     assert_eq!(
         rank(&rmse, &entries, |_| true).iter().map(|(_, entry)| entry.0).collect::<Vec<_>>(),

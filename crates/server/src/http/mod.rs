@@ -4,6 +4,7 @@ mod api;
 mod attachment;
 mod chart;
 mod client_address;
+mod codabench;
 mod connections;
 mod crowd;
 mod extract;
@@ -65,7 +66,7 @@ pub fn paths() -> Vec<String> {
 }
 
 fn all_routes() -> Routes {
-    health::routes().merge(api::routes()).merge(pages::routes())
+    health::routes().merge(api::routes()).merge(codabench::routes()).merge(pages::routes())
 }
 
 /// Nothing is stored by a cache unless its handler says so: most answers depend on who asks.

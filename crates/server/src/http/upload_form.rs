@@ -109,6 +109,7 @@ impl FileForm {
             answers,
             idempotency_key,
             is_refereed: false,
+            among: Vec::new(),
         };
         // Ignoring a misspelt field, or `dry_run` sent as one, would spend a submission that was not meant.
         match self.fields.keys().find(|name| !name.starts_with("answer.")) {

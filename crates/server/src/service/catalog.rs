@@ -11,6 +11,7 @@ use crate::app::App;
 use crate::clock::Time;
 use crate::error::Result;
 use crate::store::competitions;
+use crate::store::ids::CompetitionId;
 use crate::store::users::{Role, User};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
@@ -38,6 +39,8 @@ impl Stage {
 
 #[derive(Serialize, ToSchema)]
 pub struct CompetitionSummary {
+    #[serde(skip)]
+    pub id: CompetitionId,
     pub slug: String,
     pub title: String,
     pub summary: Option<String>,
@@ -77,6 +80,7 @@ pub async fn list(app: &App, user: Option<&User>) -> Result<Vec<CompetitionSumma
             windows.iter().filter_map(edge).filter(|&time| time > now).min().map(Time::from)
         };
         summaries.push(CompetitionSummary {
+            id: listed.id,
             stage: Stage::of_all(windows.iter().copied(), now),
             next_deadline: next(|window| window.closes),
             next_opening: next(|window| Some(window.opens)),
@@ -140,8 +144,12 @@ pub struct SubtaskDetails {
     /// Markdown.
     pub format: String,
     pub signature: String,
-    /// The first ranks the leaderboard.
+    /// The first ranks the leaderboard, unless there are `boards`.
     pub measures: Vec<String>,
+    /// The ids of its boards, where it defines any.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schema(required = false)]
+    pub boards: Vec<String>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -201,6 +209,7 @@ pub fn details(visit: &Visit) -> Result<CompetitionDetails> {
         id: subtask.id.clone(),
         title: subtask.title.clone(),
         mandatory: subtask.mandatory,
+        boards: subtask.boards.iter().map(|board| board.id.clone()).collect(),
         files: subtask.files.as_str().to_owned(),
         format: subtask.scorer.describe_format(),
         signature: subtask.scorer.signature().to_owned(),

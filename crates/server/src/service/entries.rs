@@ -10,20 +10,33 @@ use crate::store::entries::{self, Entry};
 use crate::store::teams::{self, TeamStatus};
 use crate::store::{results, rounds};
 
-/// Makes this upload's entry the one that counts for a subtask.
+/// Makes this upload's entry the one that counts for a subtask, or one of those that do.
 pub async fn choose(opened: &Opened, subtask: &str) -> Result<()> {
     let (mut tx, view, entry) = begin_change(opened, subtask).await?;
-    if view.round.counts != Counts::Chosen {
-        return Err(Error::conflict(
-            "not_choosable",
-            "In this round a rule, not the team, picks the entry that counts.",
-        ));
-    }
+    ensure_choosable(&view)?;
     if entry.withdrawn_at.is_some() || results::is_failed(&mut tx, entry.id, view.scoring.key).await? {
         return Err(Error::conflict("not_choosable", "An entry that failed or was withdrawn cannot count."));
     }
-    entries::choose(&mut tx, &entry, opened.visit.now).await?;
+    match view.round.counts {
+        Counts::ChosenMany => entries::set_chosen(&mut tx, entry.id, Some(opened.visit.now)).await?,
+        _ => entries::choose(&mut tx, &entry, opened.visit.now).await?,
+    }
     finish_change(tx, &entry).await
+}
+
+/// Takes a choice back. The entry can be chosen again.
+pub async fn unchoose(opened: &Opened, subtask: &str) -> Result<()> {
+    let (mut tx, view, entry) = begin_change(opened, subtask).await?;
+    ensure_choosable(&view)?;
+    entries::set_chosen(&mut tx, entry.id, None).await?;
+    finish_change(tx, &entry).await
+}
+
+fn ensure_choosable(view: &RoundView<'_>) -> Result<()> {
+    if view.round.counts.is_by_choice() {
+        return Ok(());
+    }
+    Err(Error::conflict("not_choosable", "In this round a rule, not the team, picks the entry that counts."))
 }
 
 /// Takes an entry off the leaderboard for good. Its submission is not given back.

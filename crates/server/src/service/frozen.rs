@@ -39,7 +39,8 @@ pub(super) fn ensure_kept_by(visit: &Visit, next: &Bundle) -> Result<()> {
         next.definition.round(&view.round.phase, &view.round.subtask).is_some_and(|round| {
             next.scoring_key(round) != view.scoring.key
                 || round.counts != view.round.counts
-                || next.measures(round)[0].name != view.primary().name
+                || next.measures(round)[0].name != view.measures()[0].name
+                || !next.subtask(round).ranks_like(view.subtask)
                 || ranking_terms(&next.definition, round) != ranking_terms(visit.definition(), view.round)
         })
     }))

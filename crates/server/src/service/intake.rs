@@ -110,6 +110,15 @@ impl Intake {
     }
 }
 
+impl Room {
+    /// For a file that comes from the file store, and so is whole already.
+    pub(super) async fn for_stored(app: &App, sender: UserId, bytes: usize) -> Result<Self> {
+        let mut claim = Claim::new(app, Some(sender))?;
+        claim.grow(bytes)?;
+        claim.room_in_time().await
+    }
+}
+
 impl Lane {
     fn new(bytes: usize) -> Self {
         Self { part_bytes: bytes.div_ceil(PARTS_OF_A_LANE), parts: Arc::new(Semaphore::new(PARTS_OF_A_LANE)) }
@@ -147,8 +156,7 @@ impl Spool {
     pub async fn finish(self) -> Result<Received> {
         let Self { claim, head: mut content, rest } = self;
         let at = claim.app.now();
-        let wait = claim.app.limits().intake.longest_wait;
-        let room = tokio::time::timeout(wait, claim.room()).await.map_err(|_| busy())??;
+        let room = claim.room_in_time().await?;
         if let Some(mut rest) = rest {
             rest.flush().await.map_err(disk_failed)?;
             let mut rest = rest.into_std().await;
@@ -189,6 +197,10 @@ impl Claim {
             *count += more;
         }
         Ok(())
+    }
+
+    async fn room_in_time(&self) -> Result<Room> {
+        tokio::time::timeout(self.app.limits().intake.longest_wait, self.room()).await.map_err(|_| busy())?
     }
 
     async fn room(&self) -> Result<Room> {

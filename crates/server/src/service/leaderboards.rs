@@ -4,16 +4,17 @@ use anyhow::Context;
 use serde::{Deserialize, Serialize};
 use tallyard_competition::Audience;
 use tallyard_competition::rules::ranking;
-use tallyard_scorer::Scores;
 use tallyard_scorer::significance::{Groups, Interval};
+use tallyard_scorer::{Measure, Scores};
 use utoipa::ToSchema;
 
+use super::columns::{self, BoardColumn};
 use super::significance::{self, Significance};
 use super::standings::{self, Standing};
 use super::visit::{GoldPart, RoundView, Visit};
 use crate::clock::Time;
 use crate::error::{Error, Result};
-use crate::store::ids::{EntryId, TeamId};
+use crate::store::ids::{EntryId, SubmissionId, TeamId};
 use crate::store::jobs;
 use crate::store::submissions::Answers;
 use crate::text::spreadsheet_cell;
@@ -26,10 +27,12 @@ pub const MOST_ROWS: usize = 1000;
 pub struct BoardQuery {
     /// In a competition with tracks; the first by default.
     pub track: Option<String>,
+    /// Where the subtask has several boards; the first by default.
+    pub board: Option<String>,
     /// 100 by default, 1000 at most.
     pub limit: Option<usize>,
     pub offset: Option<usize>,
-    /// A measure to order the rows by. Ranks stay those of the primary measure.
+    /// A measure to order the rows by. Their ranks stay.
     pub sort: Option<String>,
     /// Worst first.
     #[serde(default, deserialize_with = "crate::text::flag")]
@@ -50,15 +53,27 @@ pub struct Leaderboard {
     /// How many of the competition's uploads still wait for a re-score, and so are missing here.
     pub rescoring: i64,
     pub signature: String,
-    /// The first ranks the rows.
+    /// The first ranks the rows, unless `board` says otherwise.
     pub measures: Vec<String>,
+    /// Where the subtask defines its boards.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub board: Option<BoardLayout>,
     /// The ids of the questions whose answers are shown.
     pub questions: Vec<String>,
-    /// Null while the scores are hidden, and under the ladder.
+    /// Null while the scores are hidden, under the ladder, and where what ranks the rows is not tested.
     pub significance: Option<Significance>,
     /// How many rows there are on all pages.
     pub total: usize,
     pub rows: Vec<BoardRow>,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct BoardLayout {
+    pub id: String,
+    pub title: String,
+    pub ranked_by: String,
+    /// One for each of `measures`.
+    pub columns: Vec<BoardColumn>,
 }
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
@@ -83,6 +98,8 @@ pub struct BoardRow {
     pub team_id: TeamId,
     pub baseline: bool,
     pub entry: EntryId,
+    #[serde(skip)]
+    pub submission: Option<SubmissionId>,
     /// How many scored entries the team has in the round.
     pub entries: usize,
     pub submitted_at: Time,
@@ -92,27 +109,34 @@ pub struct BoardRow {
 }
 
 pub async fn page(visit: &Visit, phase: &str, subtask: &str, query: &BoardQuery) -> Result<Leaderboard> {
-    let view = visit.round(phase, subtask)?.in_track(query.track.as_deref())?;
+    let view =
+        visit.round(phase, subtask)?.in_track(query.track.as_deref())?.on_board(query.board.as_deref())?;
     if query.wait {
         significance::wait(visit, &view).await?;
     }
     select(visit, view, query, query.limit.unwrap_or(DEFAULT_ROWS).min(MOST_ROWS)).await
 }
 
-/// Where a team stands.
+/// Where a row stands.
 pub struct Place {
     /// Among the rows in their usual order, from 0.
     pub index: usize,
     pub rank: Option<u32>,
-    pub entry: EntryId,
 }
 
-/// `None` if the team has no row, or the visitor may not see the leaderboard.
-pub async fn place_of(visit: &Visit, view: &RoundView<'_>, team: TeamId) -> Result<Option<Place>> {
+/// That of one of a team's entries, or else of its best row. `None` if there is no such row, or the visitor may
+/// not see the leaderboard.
+pub async fn place_of(
+    visit: &Visit,
+    view: &RoundView<'_>,
+    team: TeamId,
+    entry: Option<EntryId>,
+) -> Result<Option<Place>> {
     let Some(clearance) = view.board() else { return Ok(None) };
     let standings = standings::of(visit, view, clearance).await?;
-    let found = standings.ranked.iter().enumerate().find(|(_, (_, standing))| standing.entry.team_id == team);
-    Ok(found.map(|(index, (rank, standing))| Place { index, rank: *rank, entry: standing.entry.id }))
+    let is_it = |row: &Standing| row.entry.team_id == team && entry.is_none_or(|entry| row.entry.id == entry);
+    let found = standings.ranked.iter().enumerate().find(|(_, (_, row))| is_it(row));
+    Ok(found.map(|(index, (rank, _))| Place { index, rank: *rank }))
 }
 
 /// For what takes a leaderboard whole.
@@ -128,6 +152,8 @@ pub struct TrackQuery {
 pub struct ExportQuery {
     /// In a competition with tracks; the first by default.
     pub track: Option<String>,
+    /// Where the subtask has several boards; the first by default.
+    pub board: Option<String>,
     /// Wait up to a minute for the intervals and groups.
     #[serde(default, deserialize_with = "crate::text::flag")]
     pub wait: bool,
@@ -139,7 +165,8 @@ pub async fn export<'a>(
     subtask: &str,
     query: &ExportQuery,
 ) -> Result<(RoundView<'a>, Leaderboard)> {
-    let view = visit.round(phase, subtask)?.in_track(query.track.as_deref())?;
+    let view =
+        visit.round(phase, subtask)?.in_track(query.track.as_deref())?.on_board(query.board.as_deref())?;
     if query.wait {
         significance::wait(visit, &view).await?;
     }
@@ -163,10 +190,14 @@ pub(super) fn ensure_audience(view: &RoundView<'_>) -> Result<()> {
 
 async fn select(visit: &Visit, view: RoundView<'_>, query: &BoardQuery, limit: usize) -> Result<Leaderboard> {
     ensure_audience(&view)?;
-    let measures: Vec<String> = view.measures().iter().map(|measure| measure.name.clone()).collect();
+    let shown: Vec<&Measure> = match view.layout {
+        Some(board) => board.columns.iter().map(|it| &it.measure).filter(|it| view.shows(it)).collect(),
+        None => view.measures().iter().collect(),
+    };
+    let measures: Vec<String> = shown.iter().map(|measure| measure.name.clone()).collect();
     let sort = match &query.sort {
-        None => view.primary(),
-        Some(name) => view.measures().iter().find(|measure| measure.name == *name).ok_or_else(|| {
+        None => view.ranked_by(),
+        Some(name) => shown.into_iter().find(|measure| measure.name == *name).ok_or_else(|| {
             Error::invalid(
                 "unknown_measure",
                 format!("There is no measure \"{name}\". Sort by one of: {}.", measures.join(", ")),
@@ -182,6 +213,12 @@ async fn select(visit: &Visit, view: RoundView<'_>, query: &BoardQuery, limit: u
         rescoring: 0,
         signature: view.subtask.scorer.signature().to_owned(),
         measures,
+        board: view.layout.map(|board| BoardLayout {
+            id: board.id.clone(),
+            title: board.title.clone(),
+            ranked_by: board.ranked_by.name.clone(),
+            columns: columns::shown(&view),
+        }),
         questions: public_questions.map(|question| question.id.clone()).collect(),
         significance: None,
         total: 0,
@@ -191,7 +228,7 @@ async fn select(visit: &Visit, view: RoundView<'_>, query: &BoardQuery, limit: u
 
     let standings = standings::of(visit, &view, clearance).await?;
     let mut order: Vec<&(Option<u32>, Standing)> = standings.ranked.iter().collect();
-    if sort.name != view.primary().name || query.reverse {
+    if sort.name != view.ranked_by().name || query.reverse {
         order.sort_by(|left, right| {
             ranking::compare_by(sort, !query.reverse, &left.1.entry.scores.0, &right.1.entry.scores.0)
         });
@@ -199,8 +236,8 @@ async fn select(visit: &Visit, view: RoundView<'_>, query: &BoardQuery, limit: u
     let rows = order.iter().skip(query.offset.unwrap_or(0)).take(limit);
     board.rows = rows
         .map(|(rank, standing)| BoardRow {
-            public_rank: standings.public_ranks.get(&standing.entry.team_id).copied(),
-            ..row(*rank, standing, &board.questions)
+            public_rank: standings.public_ranks.get(&standing.entry.id).copied(),
+            ..row(*rank, standing, &board)
         })
         .collect();
     board.significance = significance::annotate(visit, &view, &standings, &mut board.rows);
@@ -212,20 +249,27 @@ async fn select(visit: &Visit, view: RoundView<'_>, query: &BoardQuery, limit: u
     Ok(board)
 }
 
-fn row(rank: Option<u32>, Standing { entry, entries }: &Standing, public_questions: &[String]) -> BoardRow {
+fn row(rank: Option<u32>, Standing { entry, entries }: &Standing, board: &Leaderboard) -> BoardRow {
     let answers =
-        public_questions.iter().filter_map(|id| Some((id.clone(), entry.answers.0.get(id)?.clone())));
+        board.questions.iter().filter_map(|id| Some((id.clone(), entry.answers.0.get(id)?.clone())));
+    let in_columns = |scores: &Scores| -> Scores {
+        match board.board {
+            Some(_) => board.measures.iter().map(|measure| (measure, scores.get(measure))).collect(),
+            None => scores.clone(),
+        }
+    };
     BoardRow {
         rank,
         team: entry.team.clone(),
-        scores: entry.scores.0.clone(),
+        scores: in_columns(&entry.scores.0),
         interval: None,
         groups: None,
         public_rank: None,
-        public_scores: entry.public_scores.as_ref().map(|scores| scores.0.clone()),
+        public_scores: entry.public_scores.as_ref().map(|scores| in_columns(&scores.0)),
         team_id: entry.team_id,
         baseline: entry.is_baseline,
         entry: entry.id,
+        submission: Some(entry.submission_id),
         entries: *entries,
         submitted_at: entry.received_at,
         answers: answers.collect(),

@@ -62,7 +62,7 @@ pub async fn board(visit: &Visit, phase: &str, track: Option<&str>) -> Result<Ov
     let subtasks = views.iter().map(|view| OverallSubtask {
         id: view.subtask.id.clone(),
         title: view.subtask.title.clone(),
-        measure: view.primary().name.clone(),
+        measure: view.ranked_by().name.clone(),
         part: view.part(),
         weight: rule.weight(&view.subtask.id),
     });
@@ -83,13 +83,13 @@ pub async fn board(visit: &Visit, phase: &str, track: Option<&str>) -> Result<Ov
     let (mut boards, mut entries) = (Vec::new(), HashMap::new());
     for (view, clearance) in views.iter().zip(clearances) {
         let mut rows = Vec::new();
-        for (rank, standing) in &standings::of(visit, view, clearance).await?.ranked {
+        for (rank, standing) in standings::of(visit, view, clearance).await?.of_teams() {
             let entry = &standing.entry;
-            let Some(score) = entry.scores.0.get(&view.primary().name) else { continue };
-            rows.push((entry.team_id, Placing { score, rank: *rank, arrival: entry.arrival() }));
+            let Some(score) = entry.scores.0.get(&view.ranked_by().name) else { continue };
+            rows.push((entry.team_id, Placing { score, rank, arrival: entry.arrival() }));
             entries.insert(entry.team_id, entry.clone());
         }
-        boards.push(Board { subtask: &view.subtask.id, primary: view.primary(), rows });
+        boards.push(Board { subtask: &view.subtask.id, primary: view.ranked_by(), rows });
     }
     overall.rows = (rule.combine(&boards).into_iter())
         .map(|total| OverallRow {

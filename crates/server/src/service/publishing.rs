@@ -268,6 +268,7 @@ async fn go_live(
     let Visit { app, competition, .. } = organizer.visit;
     let reason = prose("The reason", &options.reason, 1000)?;
     super::frozen::ensure_kept_by(organizer.visit, bundle)?;
+    release::ensure_not_undone_by(organizer.visit, bundle)?;
     let mut may_wait = true;
     loop {
         let mut tx = app.db.begin().await?;
@@ -339,7 +340,15 @@ fn scoring_key<'a>(bundle: &'a Bundle, record: &RoundRecord) -> Option<&'a str> 
 /// All that decides which scores a round's leaderboard shows, and to whom.
 fn board_rules<'a>(bundle: &'a Bundle, record: &RoundRecord) -> Option<impl PartialEq + use<'a>> {
     let round = bundle.definition.round(&record.phase, &record.subtask)?;
-    Some((bundle.scoring_key(round), round.feedback, round.ladder_margin, round.counts, round.leaderboard))
+    let first = bundle.subtask(round).boards.first().map(|board| (&board.basis, round.hides_columns));
+    Some((
+        bundle.scoring_key(round),
+        round.feedback,
+        round.ladder_margin,
+        round.counts,
+        round.leaderboard,
+        first,
+    ))
 }
 
 async fn wait_for_rescore(app: &App, competition: CompetitionId, revision: i64) -> Result<()> {

@@ -10,7 +10,7 @@ use tallyard_competition::rules::visibility::{self, Viewer};
 use tallyard_competition::{Bundle, Feedback, Round, exposed_by_release};
 
 use super::publishing::extensions;
-use super::visit::{Organizer, RoundView};
+use super::visit::{Organizer, RoundView, Visit};
 use crate::app::App;
 use crate::clock::Time;
 use crate::error::{Error, Result};
@@ -117,4 +117,24 @@ pub(super) fn releases(records: &[RoundRecord]) -> Vec<RoundId> {
 
 pub(super) fn overtaken() -> Error {
     Error::conflict("stale_revision", "The competition has just been changed. Please try again.")
+}
+
+/// A timed release waits for the close, so a later close would hide scores again that are out. Only a change of
+/// `release` itself may do that.
+pub(super) fn ensure_not_undone_by(visit: &Visit, next: &Bundle) -> Result<()> {
+    let is_undone = |view: &RoundView<'_>| {
+        let matters = view.record.has_entries && view.round.feedback != Feedback::Full;
+        next.definition.round(&view.round.phase, &view.round.subtask).is_some_and(|round| {
+            let then =
+                visibility::disclose(round, view.record.facts(), Viewer::Visitor, visit.now.timestamp());
+            matters && view.disclosure.is_released && !then.is_released && round.release == view.round.release
+        })
+    };
+    let Some(RoundView { round, .. }) = visit.rounds().find(is_undone) else { return Ok(()) };
+    let detail = format!(
+        "The scores of {}/{} have been released, and a later close would hide them again. If you mean that, \
+         also move or remove its `release`.",
+        round.phase, round.subtask
+    );
+    Err(Error::conflict("already_released", detail))
 }

@@ -6,7 +6,7 @@ use bytes::Bytes;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::standings::{self, Standings};
+use super::standings;
 use super::visit::{Organizer, RoundView, Visit};
 use super::{bundles, publishing};
 use crate::error::{Fault, Result};
@@ -136,7 +136,8 @@ fn affected<'a>(live: &'a Visit, proposed: &'a Visit) -> Vec<(RoundView<'a>, Rou
         let after = same_board(proposed, &before).ok()?;
         let is_same = before.scoring.key == after.scoring.key
             && before.round.counts == after.round.counts
-            && before.primary().name == after.primary().name;
+            && before.primary().name == after.primary().name
+            && before.subtask.ranks_like(after.subtask);
         (!is_same).then_some((before, after))
     };
     live.rounds()
@@ -174,8 +175,8 @@ async fn preview_round(
         phase: before.round.phase.clone(),
         subtask: before.round.subtask.clone(),
         track: before.track.map(|track| track.id.clone()),
-        measure_before: before.primary().name.clone(),
-        measure_after: after.primary().name.clone(),
+        measure_before: before.ranked_by().name.clone(),
+        measure_after: after.ranked_by().name.clone(),
         unscored,
         unchanged,
         changes,
@@ -189,10 +190,10 @@ async fn preview_round(
 
 async fn places(visit: &Visit, view: &RoundView<'_>) -> Result<Vec<(TeamId, String, Place)>> {
     let Some(clearance) = view.board() else { return Ok(Vec::new()) };
-    let Standings { ranked, .. } = &*standings::of(visit, view, clearance).await?;
-    let place = |(rank, standing): &(Option<u32>, standings::Standing)| {
-        let score = standing.entry.scores.0.get(&view.primary().name);
-        (standing.entry.team_id, standing.entry.team.clone(), Place { rank: *rank, score })
+    let standings = standings::of(visit, view, clearance).await?;
+    let place = |(rank, standing): (Option<u32>, &standings::Standing)| {
+        let score = standing.entry.scores.0.get(&view.ranked_by().name);
+        (standing.entry.team_id, standing.entry.team.clone(), Place { rank, score })
     };
-    Ok(ranked.iter().map(place).collect())
+    Ok(standings.of_teams().map(place).collect())
 }

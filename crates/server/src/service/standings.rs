@@ -6,11 +6,12 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use moka::sync::Cache;
+use tallyard_competition::rules::columns::{self, Row};
 use tallyard_competition::rules::ladder;
 use tallyard_competition::rules::ranking::{self, Contender};
 use tallyard_competition::rules::visibility::Sight;
 use tallyard_competition::{Counts, Round};
-use tallyard_scorer::{Measure, Scores};
+use tallyard_scorer::Scores;
 use tokio::sync::Mutex;
 
 use super::analysis::progress::{self, Waypoint};
@@ -23,8 +24,18 @@ use crate::store::{entries, rounds};
 
 type Slot = Arc<Mutex<Arc<Standings>>>;
 
-/// By round, track, revision and sight: a revision can change the rules as well as the gold.
-pub struct Boards(Cache<(RoundId, String, i64, Sight), Slot>);
+pub struct Boards(Cache<Key, Slot>);
+
+#[derive(PartialEq, Eq, Hash)]
+struct Key {
+    round: RoundId,
+    track: String,
+    board: String,
+    /// It can change the rules as well as the gold.
+    revision: i64,
+    sight: Sight,
+    conceals: bool,
+}
 
 impl Default for Boards {
     fn default() -> Self {
@@ -37,18 +48,19 @@ pub struct Standings {
     version: i64,
     /// The sum of the versions of the mandatory rounds that the ranks depend on.
     prerequisites_version: i64,
-    teams: HashMap<TeamId, Standing>,
+    /// Each team's rows by entry. Only these have the hidden columns, and they never leave this module.
+    teams: HashMap<TeamId, Arc<[Standing]>>,
     /// Best first.
     pub ranked: Vec<(Option<u32>, Standing)>,
     /// Where the ranking is on a private part, the rank of the same entries on the public part.
-    pub public_ranks: HashMap<TeamId, u32>,
+    pub public_ranks: HashMap<EntryId, u32>,
     /// Under the ladder, the only entries whose scores are shown.
     steps: HashMap<TeamId, Arc<[Candidate]>>,
     /// What the best score over time is made of.
     pub(super) trails: HashMap<TeamId, Arc<[Waypoint]>>,
 }
 
-/// The entry that counts for a team.
+/// An entry that counts for its team.
 #[derive(Clone)]
 pub struct Standing {
     pub entry: Arc<Candidate>,
@@ -57,49 +69,88 @@ pub struct Standing {
 }
 
 impl Standings {
+    /// Each team's best row, with its rank among those rows.
+    pub fn of_teams(&self) -> impl Iterator<Item = (Option<u32>, &Standing)> + Clone {
+        let (mut seen, mut ranked, mut shared) = (HashSet::new(), 0, (0, 0));
+        let best = self.ranked.iter().filter(move |(_, row)| seen.insert(row.entry.team_id));
+        best.map(move |(rank, row)| {
+            let among_teams = rank.map(|rank| {
+                ranked += 1;
+                if shared.0 != rank {
+                    shared = (rank, ranked);
+                }
+                shared.1
+            });
+            (among_teams, row)
+        })
+    }
+
+    /// Whether the entry stands for its team.
+    pub fn counts(&self, team: TeamId, entry: EntryId) -> bool {
+        let rows = self.teams.get(&team);
+        rows.is_some_and(|rows| rows.binary_search_by_key(&entry, |row| row.entry.id).is_ok())
+    }
+
     /// `unscored` is the team's first entry without a result. The ladder stops there, so that the order in
     /// which workers finish cannot show a score and then take it back.
     fn add_team(
         &mut self,
         view: &RoundView<'_>,
-        sight: Sight,
+        clearance: Clearance<'_>,
         team: TeamId,
         mut all: Vec<Candidate>,
         unscored: Option<EntryId>,
     ) {
         let entries = all.iter().filter(|entry| !entry.is_withdrawn).count();
         let mut rule = view.round.counts;
+        all.sort_unstable_by_key(|entry| entry.id);
         // A baseline's scores tell no team of its own entries, so they need no ladder.
-        if sight == Sight::Ladder && !all.iter().any(|entry| entry.is_baseline) {
-            all.sort_unstable_by_key(|entry| entry.id);
+        if clearance.pass.sight() == Sight::Ladder && !all.iter().any(|entry| entry.is_baseline) {
+            // A ladder for each board would show more entries than one does.
+            let measure = &view.subtask.boards.first().map_or(view.basis(), |board| &board.basis[..])[0];
             let settled = all.iter().take_while(|entry| unscored.is_none_or(|first| entry.id < first));
-            all = ladder::steps(view.primary(), view.round.ladder_margin, settled)
-                .into_iter()
-                .cloned()
-                .collect();
-            self.steps.insert(team, all.as_slice().into());
+            all = ladder::steps(measure, view.round.ladder_margin, settled).into_iter().cloned().collect();
+            let mut shown = all.clone();
+            shown.iter_mut().for_each(|entry| clearance.conceal(entry));
+            self.steps.insert(team, shown.into());
             rule = Counts::Best;
         }
-        self.trails.insert(team, progress::trail(view.primary(), rule, &all));
-        if let Some(entry) =
-            ranking::counting(rule, view.primary(), all.into_iter().filter(|entry| !entry.is_withdrawn))
-        {
-            self.teams.insert(team, Standing { entry: Arc::new(entry), entries });
+        if view.shows(&view.basis()[0]) {
+            self.trails.insert(team, progress::trail(view.primary(), rule, &all));
         }
+        let counting =
+            ranking::counting(rule, view.basis(), all.into_iter().filter(|entry| !entry.is_withdrawn));
+        let rows = counting.into_iter().map(|entry| Standing { entry: Arc::new(entry), entries });
+        self.teams.insert(team, rows.collect());
     }
 
     /// `required` holds, for each mandatory subtask, the teams that have entered it.
-    fn rank(&mut self, primary: &Measure, required: &[HashSet<TeamId>]) {
+    fn rank(&mut self, view: &RoundView<'_>, clearance: Clearance<'_>, required: &[HashSet<TeamId>]) {
         let is_ranked = |entry: &Candidate| {
             !entry.is_baseline && required.iter().all(|teams| teams.contains(&entry.team_id))
         };
-        let entries = || self.teams.values().map(|standing| &*standing.entry);
-        let ranked = ranking::rank(primary, entries(), is_ranked).into_iter();
-        self.ranked = ranked.map(|(rank, entry)| (rank, self.teams[&entry.team_id].clone())).collect();
+        let mut rows: Vec<Standing> = self.teams.values().flat_map(|rows| rows.iter().cloned()).collect();
+        if let Some(board) = view.layout.filter(|board| board.columns.iter().any(|it| it.computed.is_some()))
+        {
+            let (mut official, mut public) = (Vec::new(), Vec::new());
+            for entry in rows.iter_mut().map(|row| Arc::make_mut(&mut row.entry)) {
+                let is_ranked = is_ranked(entry);
+                official.push(Row { scores: &mut entry.scores.0, is_ranked });
+                public.extend(entry.public_scores.as_mut().map(|it| Row { scores: &mut it.0, is_ranked }));
+            }
+            columns::compute(board, official);
+            columns::compute(board, public);
+        }
+        let ranked = ranking::rank(view.ranked_by(), &rows, |row| is_ranked(&row.entry)).into_iter();
+        self.ranked = ranked.map(|(rank, row)| (rank, row.clone())).collect();
+        let entries = rows.iter().map(|row| &*row.entry);
         let public: Vec<OnPublicPart<'_>> =
-            entries().filter(|entry| entry.public_scores.is_some()).map(OnPublicPart).collect();
-        let ranked = ranking::rank(primary, &public, |entry| is_ranked(entry.0)).into_iter();
-        self.public_ranks = ranked.filter_map(|(rank, entry)| Some((entry.0.team_id, rank?))).collect();
+            entries.filter(|entry| entry.public_scores.is_some()).map(OnPublicPart).collect();
+        let ranked = ranking::rank(view.ranked_by(), &public, |entry| is_ranked(entry.0)).into_iter();
+        self.public_ranks = ranked.filter_map(|(rank, entry)| Some((entry.0.id, rank?))).collect();
+        if clearance.pass.conceals() {
+            self.ranked.iter_mut().for_each(|(_, row)| clearance.conceal(Arc::make_mut(&mut row.entry)));
+        }
     }
 }
 
@@ -110,10 +161,15 @@ pub(super) async fn of(
     clearance: Clearance<'_>,
 ) -> Result<Arc<Standings>> {
     let (round, sight) = (view.record, clearance.pass.sight());
-    let slot = visit.app.boards.0.get_with(
-        (round.id, view.track_id().to_owned(), visit.competition.live_revision, sight),
-        Arc::default,
-    );
+    let key = Key {
+        round: round.id,
+        track: view.track_id().to_owned(),
+        board: view.board_id().to_owned(),
+        revision: visit.competition.live_revision,
+        sight,
+        conceals: clearance.pass.conceals(),
+    };
+    let slot = visit.app.boards.0.get_with(key, Arc::default);
     let mut cached = slot.lock().await;
     let prerequisites = prerequisites(visit, view)?;
     let prerequisites_version = prerequisites.iter().flatten().map(|view| view.record.version).sum();
@@ -141,9 +197,8 @@ pub(super) async fn of(
         by_team.entry(candidate.team_id).and_modify(|candidates| candidates.push(candidate));
     }
     for (team, candidates) in by_team {
-        fresh.teams.remove(&team);
         fresh.steps.remove(&team);
-        fresh.add_team(view, sight, team, candidates, unscored.get(&team).copied());
+        fresh.add_team(view, clearance, team, candidates, unscored.get(&team).copied());
     }
     let mut required = vec![HashSet::new(); prerequisites.len()];
     for (teams, rounds) in required.iter_mut().zip(&prerequisites) {
@@ -151,7 +206,7 @@ pub(super) async fn of(
             teams.extend(entries::teams_entered(conn, mandatory.scoring).await?);
         }
     }
-    fresh.rank(view.primary(), &required);
+    fresh.rank(view, clearance, &required);
     *cached = Arc::new(fresh);
     Ok(cached.clone())
 }
@@ -163,13 +218,13 @@ fn prerequisites<'a>(visit: &'a Visit, view: &RoundView<'_>) -> Result<Vec<Vec<R
     visit.definition().prerequisites(view.round).into_iter().map(views).collect()
 }
 
-/// A round's standings in every track, for asking about single entries.
+/// A round's standings in every track and on every board, for asking about single entries.
 pub struct AllTracks(Vec<Arc<Standings>>);
 
 impl AllTracks {
     pub(super) async fn of(visit: &Visit, view: &RoundView<'_>, clearance: Clearance<'_>) -> Result<Self> {
         let mut all = Vec::new();
-        for view in view.in_each_track().collect::<Vec<_>>() {
+        for view in view.in_each_track().flat_map(RoundView::on_each_board).collect::<Vec<_>>() {
             all.push(of(visit, &view, clearance).await?);
         }
         Ok(Self(all))
@@ -177,7 +232,7 @@ impl AllTracks {
 
     /// Whether the entry stands for its team.
     pub fn counts(&self, team: TeamId, entry: EntryId) -> bool {
-        self.0.iter().filter_map(|board| board.teams.get(&team)).any(|standing| standing.entry.id == entry)
+        self.0.iter().any(|board| board.counts(team, entry))
     }
 
     /// An entry's scores, if it is a step of the ladder.
@@ -203,6 +258,20 @@ impl Contender for Candidate {
 
     fn chosen(&self) -> Option<Timestamp> {
         self.chosen_at.map(Time::timestamp)
+    }
+}
+
+impl Contender for Standing {
+    fn scores(&self) -> &Scores {
+        self.entry.scores()
+    }
+
+    fn arrival(&self) -> (Timestamp, i64) {
+        self.entry.arrival()
+    }
+
+    fn chosen(&self) -> Option<Timestamp> {
+        self.entry.chosen()
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use tallyard_competition::rules::visibility::{self, Disclosure, Pass, RunPass, Sight, Viewer};
-use tallyard_competition::{Bundle, Definition, Listing, Phase, Round, Subtask, Track, Window};
+use tallyard_competition::{Board, Bundle, Definition, Listing, Phase, Round, Subtask, Track, Window};
 use tallyard_scorer::{Measure, nearest};
 
 use super::bundles;
@@ -46,6 +46,9 @@ pub struct RoundView<'a> {
     /// Whose leaderboard is meant: the first track, until [`in_track`](Self::in_track) picks another.
     pub track: Option<&'a Track>,
     tracks: &'a [Track],
+    /// Which of the subtask's boards is meant, if it defines any: the first, until [`on_board`](Self::on_board)
+    /// picks another.
+    pub layout: Option<&'a Board>,
     /// With any later deadline of the visitor's team.
     pub window: Window,
     pub disclosure: Disclosure,
@@ -214,9 +217,11 @@ impl Visit {
     fn view<'a>(&'a self, round: &'a Round) -> Option<RoundView<'a>> {
         let record = self.records.iter().find(|record| record.is_of(round))?;
         let facts = record.facts();
+        let subtask = self.definition().subtask(&round.subtask)?;
         Some(RoundView {
             round,
-            subtask: self.definition().subtask(&round.subtask)?,
+            subtask,
+            layout: subtask.boards.first(),
             window: visibility::extended(round.window, record.own_extension.map(Time::timestamp)),
             disclosure: visibility::disclose(round, facts, self.viewer, self.now.timestamp()),
             teams_see_board: visibility::disclose(round, facts, Viewer::Participant, self.now.timestamp())
@@ -241,7 +246,27 @@ impl<'a> RoundView<'a> {
         Ok(Self { track: Some(track), ..self })
     }
 
-    /// The round once for each of its leaderboards.
+    /// An absent or empty id keeps the first board.
+    pub fn on_board(self, id: Option<&str>) -> Result<Self> {
+        let Some(id) = id.filter(|id| !id.is_empty()) else { return Ok(self) };
+        let boards = &self.subtask.boards;
+        let found = boards.iter().find(|board| board.id.eq_ignore_ascii_case(id));
+        let board =
+            found.ok_or_else(|| unknown("board", id, boards.iter().map(|board| board.id.as_str())))?;
+        Ok(Self { layout: Some(board), ..self })
+    }
+
+    pub fn on_each_board(self) -> impl Iterator<Item = Self> {
+        let boards = &self.subtask.boards;
+        let others = boards.iter().skip(1).map(move |board| Self { layout: Some(board), ..self });
+        std::iter::once(Self { layout: boards.first(), ..self }).chain(others)
+    }
+
+    /// Empty for the first board.
+    pub fn board_id(&self) -> &'a str {
+        self.layout.filter(|board| board.id != self.subtask.boards[0].id).map_or("", |board| &board.id)
+    }
+
     pub fn in_each_track(self) -> impl Iterator<Item = Self> {
         let others = self.tracks.iter().skip(1).map(move |track| Self { track: Some(track), ..self });
         std::iter::once(Self { track: self.tracks.first(), ..self }).chain(others)
@@ -256,8 +281,32 @@ impl<'a> RoundView<'a> {
         self.measures
     }
 
+    /// What orders the board. It may be a computed column, or a hidden one.
+    pub fn ranked_by(&self) -> &'a Measure {
+        self.layout.map_or(&self.measures[0], |board| &board.ranked_by)
+    }
+
+    /// The scorer's measures that the order depends on. The first says which entry is a team's best.
+    pub fn basis(&self) -> &'a [Measure] {
+        self.layout.map_or(&self.measures[..1], |board| &board.basis[..])
+    }
+
+    /// The one score that is quoted for an entry: the first of the basis, or another if that is hidden.
     pub fn primary(&self) -> &'a Measure {
-        &self.measures()[0]
+        let mut measures = self.basis().iter().chain(self.measures);
+        measures.find(|measure| self.shows(measure)).unwrap_or(&self.basis()[0])
+    }
+
+    /// Whether hidden columns leave this measure to the visitor.
+    pub fn shows(&self, measure: &Measure) -> bool {
+        !self.disclosure.conceals || self.subtask.shows(&measure.name)
+    }
+
+    /// Whether there can be intervals and tests, of what orders the board, and of nothing hidden.
+    pub fn is_testable(&self) -> bool {
+        let tested = self.subtask.scorer.splittable_measure();
+        self.subtask.scorer.can_resample()
+            && self.layout.is_none_or(|board| board.ranked_by.name == tested.name && self.shows(tested))
     }
 
     /// Whether this visitor sees only the steps of the ladder.
@@ -267,7 +316,7 @@ impl<'a> RoundView<'a> {
 
     /// Whether this visitor could get intervals and tests here.
     pub fn can_compare(&self) -> bool {
-        !self.is_ladder() && self.subtask.scorer.can_resample()
+        !self.is_ladder() && self.is_testable()
     }
 
     /// Leave to see a scoring program's runs, of the visitor's own team or, for an organizer, of any.
@@ -290,11 +339,15 @@ impl<'a> RoundView<'a> {
 
     /// Leave to read the scores of the visitor's own team or, for an organizer, of any.
     pub(super) fn own_scores(&self) -> Option<Clearance<'a>> {
-        self.disclosure.own_scores.map(|pass| Clearance { scoring: self.scoring, pass })
+        self.disclosure.own_scores.map(|pass| Clearance {
+            scoring: self.scoring,
+            pass,
+            subtask: self.subtask,
+        })
     }
 
     pub(super) fn board(&self) -> Option<Clearance<'a>> {
-        self.disclosure.board.map(|pass| Clearance { scoring: self.scoring, pass })
+        self.disclosure.board.map(|pass| Clearance { scoring: self.scoring, pass, subtask: self.subtask })
     }
 }
 

@@ -13,9 +13,10 @@ use crate::error::Result;
 pub struct GoldClearance<'a>(Clearance<'a>);
 
 impl<'a> GoldClearance<'a> {
-    /// Errors add up to scores, so they need leave for those too, and the ladder gives none for single entries.
+    /// Errors add up to scores, so they need leave for those too, hidden columns included. The ladder gives
+    /// none for single entries.
     pub fn new(scores: Clearance<'a>, _gold: GoldPass) -> Option<Self> {
-        (scores.pass.sight() != Sight::Ladder).then_some(Self(scores))
+        (scores.pass.sight() != Sight::Ladder && !scores.pass.conceals()).then_some(Self(scores))
     }
 
     pub fn scores(self) -> Clearance<'a> {

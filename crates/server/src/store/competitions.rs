@@ -4,7 +4,7 @@ use std::borrow::Borrow;
 
 use super::blobs::BlobKey;
 use super::db::{Conn, Tx, query};
-use super::ids::{CompetitionId, UserId};
+use super::ids::{CompetitionId, RoundId, UserId};
 use super::json::JsonText;
 use crate::clock::Time;
 use crate::error::{Fault, Result};
@@ -66,6 +66,16 @@ pub struct Listed {
 
 pub async fn by_slug(conn: &mut Conn, slug: &str) -> Result<Option<Competition>> {
     query("SELECT * FROM competitions WHERE slug = $1").bind(slug).optional(conn).await
+}
+
+pub async fn slug_of(conn: &mut Conn, id: CompetitionId) -> Result<Option<String>> {
+    Ok(query("SELECT slug FROM competitions WHERE id = $1").bind(id).column(conn).await?.pop())
+}
+
+pub async fn slug_of_round(conn: &mut Conn, round: RoundId) -> Result<Option<String>> {
+    let select =
+        query("SELECT slug FROM rounds r JOIN competitions c ON c.id = competition_id WHERE r.id = $1");
+    Ok(select.bind(round).column(conn).await?.pop())
 }
 
 /// The live revision, which cannot change until the transaction ends.

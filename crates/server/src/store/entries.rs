@@ -263,6 +263,11 @@ pub async fn choose(tx: &mut Tx, entry: &Entry, now: Time) -> Result<()> {
     .await
 }
 
+/// Marks or unmarks one entry, and leaves the team's other choices.
+pub async fn set_chosen(tx: &mut Tx, entry: EntryId, at: Option<Time>) -> Result<()> {
+    query("UPDATE entries SET chosen_at = $2 WHERE id = $1").bind(entry).bind(at).run(tx).await
+}
+
 pub async fn withdraw(tx: &mut Tx, entry: EntryId, now: Time) -> Result<()> {
     query("UPDATE entries SET withdrawn_at = coalesce(withdrawn_at, $2), chosen_at = NULL WHERE id = $1")
         .bind(entry)

@@ -42,3 +42,22 @@ pub async fn deadlines(conn: &mut Conn, competition: CompetitionId) -> Result<Ve
     .all(conn)
     .await
 }
+
+/// Lowers a team's grants by so many slots, the newest first: entries have spent the oldest.
+pub async fn take_back(tx: &mut Tx, round: RoundId, team: TeamId, slots: u32) -> Result<()> {
+    let granted: Vec<(i64, i64)> = query(
+        "SELECT id, slots FROM grants WHERE round_id = $1 AND team_id = $2 AND slots > 0
+         ORDER BY created_at DESC, id DESC",
+    )
+    .bind(round)
+    .bind(team)
+    .all(tx)
+    .await?;
+    let mut left = i64::from(slots);
+    for (id, slots) in granted {
+        let taken = left.min(slots);
+        query("UPDATE grants SET slots = slots - $2 WHERE id = $1").bind(id).bind(taken).run(tx).await?;
+        left -= taken;
+    }
+    Ok(())
+}

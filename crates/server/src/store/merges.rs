@@ -6,14 +6,18 @@ use crate::clock::Time;
 use crate::error::Result;
 use crate::secret::random_code;
 
-/// Moves what `from` has in one round to `into`, which keeps the later of the two teams' choices.
+/// Moves what `from` has in one round to `into`.
 pub async fn move_entries(tx: &mut Tx, round: RoundId, from: TeamId, into: TeamId) -> Result<()> {
     query("UPDATE entries SET team_id = $3 WHERE round_id = $1 AND team_id = $2")
         .bind(round)
         .bind(from)
         .bind(into)
         .run(tx)
-        .await?;
+        .await
+}
+
+/// Of a team's choices in one round, keeps the latest in each track.
+pub async fn keep_latest_choice(tx: &mut Tx, round: RoundId, team: TeamId) -> Result<()> {
     query(
         "UPDATE entries SET chosen_at = NULL WHERE round_id = $1 AND team_id = $2 AND chosen_at IS NOT NULL
              AND id <> (SELECT id FROM entries other
@@ -21,7 +25,7 @@ pub async fn move_entries(tx: &mut Tx, round: RoundId, from: TeamId, into: TeamI
                         ORDER BY chosen_at DESC, received_at DESC, id DESC LIMIT 1)",
     )
     .bind(round)
-    .bind(into)
+    .bind(team)
     .run(tx)
     .await
 }

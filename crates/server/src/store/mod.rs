@@ -35,6 +35,7 @@ pub mod rounds;
 pub mod runs;
 pub mod runtimes;
 pub mod schema;
+pub mod staged_uploads;
 pub mod submissions;
 pub mod teams;
 pub mod throttles;

@@ -1,5 +1,7 @@
 //! Scores. Every function that reads one takes a [`Clearance`], which only the visibility rule can grant.
+//! Hidden columns are taken out here too.
 
+use tallyard_competition::Subtask;
 use tallyard_competition::rules::visibility::{Pass, Sight};
 use tallyard_scorer::{Report, Scores};
 
@@ -16,9 +18,27 @@ use crate::error::Result;
 pub struct Clearance<'a> {
     pub scoring: Scoring<'a>,
     pub pass: Pass,
+    pub subtask: &'a Subtask,
 }
 
 impl Clearance<'_> {
+    /// Takes out what hidden columns keep from the viewer.
+    pub fn conceal(self, entry: &mut Candidate) {
+        self.conceal_scores(&mut entry.scores.0);
+        entry.public_scores.iter_mut().for_each(|scores| self.conceal_scores(&mut scores.0));
+    }
+
+    fn conceal_scores(self, scores: &mut Scores) {
+        if self.pass.conceals() {
+            *scores = scores.iter().filter(|(measure, _)| self.subtask.shows(measure)).collect();
+        }
+    }
+
+    fn conceal_each(self, mut found: Vec<(EntryId, JsonText<Scores>)>) -> Vec<(EntryId, JsonText<Scores>)> {
+        found.iter_mut().for_each(|(_, scores)| self.conceal_scores(&mut scores.0));
+        found
+    }
+
     /// Whether the official scores are read, or those on the public part.
     fn is_official(self) -> bool {
         self.pass.sight() == Sight::Official
@@ -45,6 +65,7 @@ pub enum Outcome {
 #[derive(Clone, Debug, sqlx::FromRow)]
 pub struct Candidate {
     pub id: EntryId,
+    pub submission_id: SubmissionId,
     pub team_id: TeamId,
     pub team: String,
     pub is_baseline: bool,
@@ -152,14 +173,14 @@ pub async fn of_submissions(
                  AND round_id = $1 AND r.entry_id = e.id AND scoring_key = $2 AND scores IS NOT NULL",
         ),
     };
-    select.all(conn).await
+    Ok(clearance.conceal_each(select.all(conn).await?))
 }
 
 pub async fn details(conn: &mut Conn, clearance: Clearance<'_>, entry: EntryId) -> Result<Option<Details>> {
     if !clearance.covers_single_entries() {
         return Ok(None);
     }
-    query(
+    let mut details: Option<Details> = query(
         "SELECT signature, CASE WHEN $4 THEN report ELSE public_report END AS report
          FROM result_details JOIN entries ON id = entry_id
          WHERE entry_id = $3 AND round_id = $1 AND scoring_key = $2",
@@ -169,10 +190,17 @@ pub async fn details(conn: &mut Conn, clearance: Clearance<'_>, entry: EntryId) 
     .bind(entry)
     .bind(clearance.is_official())
     .optional(conn)
-    .await
+    .await?;
+    if let Some(Details { report, .. }) = details.as_mut().filter(|_| clearance.pass.conceals()) {
+        // Tables and counts add up to scores.
+        report.0 = Report { scores: std::mem::take(&mut report.0.scores), ..Report::default() };
+        clearance.conceal_scores(&mut report.0.scores);
+    }
+    Ok(details)
 }
 
-/// They cover every unit, so the caller must keep to the part of the gold that the clearance is for.
+/// They cover every unit, so the caller must keep to the part of the gold that the clearance is for, and to
+/// a measure that is not hidden.
 pub async fn statistics_to_resample(
     conn: &mut Conn,
     clearance: Clearance<'_>,
@@ -210,9 +238,13 @@ pub async fn latest_of_team(
     .bind(limit)
     .all(conn)
     .await
+    .map(|found| clearance.conceal_each(found))
 }
 
 /// The candidates of every team that has changed since the round's `version`, withdrawn ones too.
+///
+/// Ranks may depend on hidden columns, so these are still in. The standings [`conceal`](Clearance::conceal)
+/// every candidate that they give out.
 pub async fn candidates_since(
     conn: &mut Conn,
     clearance: Clearance<'_>,
@@ -221,7 +253,7 @@ pub async fn candidates_since(
 ) -> Result<Vec<Candidate>> {
     query(
         "SELECT e.id, e.team_id, t.name AS team, t.status = 'baseline' AS is_baseline, e.received_at, chosen_at,
-             withdrawn_at IS NOT NULL AS is_withdrawn, answers,
+             e.submission_id, withdrawn_at IS NOT NULL AS is_withdrawn, answers,
              CASE WHEN $4 THEN scores ELSE public_scores END AS scores, CASE WHEN $4 THEN public_scores END AS public_scores
          FROM round_changes c CROSS JOIN teams t CROSS JOIN entries e CROSS JOIN results r CROSS JOIN submissions s
          WHERE c.round_id = $1 AND c.version > $3 AND t.id = c.team_id AND t.status IN ('active', 'baseline')

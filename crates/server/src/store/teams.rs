@@ -151,3 +151,14 @@ pub async fn member_names(conn: &mut Conn, team: TeamId) -> Result<Vec<String>> 
     .column(conn)
     .await
 }
+
+/// Whether a person is in an admitted team of any competition.
+pub async fn takes_part_anywhere(conn: &mut Conn, user: UserId) -> Result<bool> {
+    query(
+        "SELECT 1 FROM members m JOIN teams t ON t.id = m.team_id
+         WHERE m.user_id = $1 AND m.left_at IS NULL AND t.status = 'active' LIMIT 1",
+    )
+    .bind(user)
+    .any(conn)
+    .await
+}

@@ -136,6 +136,7 @@ async fn sweep(app: &App) {
 }
 
 async fn remove_expired(app: &App) -> Result<()> {
+    crate::service::staged_uploads::remove_expired(app).await?;
     let mut tx = app.db.begin().await?;
     credentials::sweep(&mut tx, app.now()).await?;
     throttles::sweep(&mut tx, app.now()).await?;

@@ -67,6 +67,16 @@ const RULES: &[(&str, &str, &[Person])] = &[
     ("GET", "/api/v1/competitions/*/phases/*/analysis/**", ANYONE),
     ("GET", "/api/v1/submissions/**", OWNER_AND_ORGANIZERS),
     ("POST", "/api/v1/submissions/*/entries/**", OWNER),
+    // Codabench's calls. A final slash makes one more segment, which is empty.
+    ("POST", "/api/api-token-auth/**", ANYONE),
+    ("GET", "/api/competitions/**", ANYONE),
+    ("GET", "/api/phases/*/get_leaderboard/**", ANYONE),
+    ("GET", "/api/can_make_submission/**", LOGGED_IN),
+    ("*", "/api/datasets/**", LOGGED_IN),
+    ("PUT", "/api/storage/**", ANYONE),
+    ("*", "/api/submissions", LOGGED_IN),
+    ("*", "/api/submissions/", LOGGED_IN),
+    ("GET", "/api/submissions/**", OWNER_AND_ORGANIZERS),
     // Pages.
     ("GET", "/", ANYONE),
     ("GET", "/healthz", ANYONE),
@@ -178,7 +188,8 @@ fn is_turned_away(reply: &Reply, address: &str) -> bool {
     let leads_to_login =
         reply.headers.get(header::LOCATION).is_some_and(|place| place.as_bytes().starts_with(b"/login"));
     // Another team's submission is answered like one that does not exist.
-    let is_concealed = reply.status == 404 && fits("/submissions/**", address.trim_start_matches("/api/v1"));
+    let is_concealed = reply.status == 404
+        && fits("/submissions/**", address.trim_start_matches("/api").trim_start_matches("/v1"));
     matches!(reply.status.as_u16(), 401 | 403) || leads_to_login || is_concealed
 }
 

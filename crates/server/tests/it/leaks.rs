@@ -29,7 +29,10 @@ async fn campaign(blind_gold: u64) -> Campaign {
 }
 
 /// What a route tells only when it is asked in a certain way.
-const WITH_QUERIES: [&str; 3] = [
+const WITH_QUERIES: [&str; 6] = [
+    "/api/submissions/?phase={number}&status=Finished",
+    "/api/submissions/400000000{submission}/",
+    "/c/terms/leaderboards/{phase}/sentences?board=second&sort=recall",
     "/api/v1/competitions/terms/phases/blind/leaderboards/sentences/compare?a=1&b={submission}",
     "/c/terms/leaderboards/blind/sentences/compare?b={submission}",
     "/api/v1/competitions/terms/phases/blind/leaderboards/{subtask}?sort=precision&reverse=true",
@@ -86,6 +89,12 @@ async fn no_route_answers_differently_when_only_the_hidden_gold_differs() {
         let request = format!("GET {BLIND}/analysis/{route}");
         let [one, other] =
             as_organizer.each_ref().map(|answers| answers.iter().find(|(asked, _)| *asked == request));
+        assert_ne!(one, other, "the comparison must reach {request}");
+    }
+
+    for request in ["GET /api/submissions/4000000001/", "GET /api/phases/4/get_leaderboard/"] {
+        let [one, other] =
+            as_organizer.each_ref().map(|answers| answers.iter().find(|(asked, _)| asked == request));
         assert_ne!(one, other, "the comparison must reach {request}");
     }
 
@@ -156,4 +165,58 @@ async fn no_route_answers_differently_when_only_the_judgements_differ() {
         assert_eq!(left, right);
         assert!(!left.1.contains(judging::BROOD), "{} shows a rival's candidate", left.0);
     }
+}
+
+#[tokio::test]
+async fn no_route_holds_a_hidden_column_even_when_scores_and_gold_are_out() {
+    let boards = r#"
+[[subtasks.boards]]
+id = "first"
+columns = [{ measure = "f1", hidden = true }, "precision", { measure = "rank", mean_rank = ["f1", "precision"] }]
+[[subtasks.boards]]
+id = "second"
+columns = ["precision"]
+"#;
+    let scorer = "scorer = { preset = \"defteval-1\" }\n";
+    let definition = DEFINITION.replace(scorer, &format!("{scorer}{boards}"));
+    let definition = definition.replace("counts = \"best\"", "counts = \"all\"\npublish_gold = true");
+    let (test, organizer) = TestApp::hosting_as(&definition).await;
+    let (participant, rival) = (test.team("red").await, test.team("blue").await);
+    for (team, mistakes) in [(&participant, 7), (&participant, 12), (&rival, 16)] {
+        team.submit(OPEN, &corpus::sentences_with_mistakes(OPEN_GOLD, mistakes)).await;
+    }
+    test.score().await;
+    let written = |measure: &'static str| {
+        let organizer = organizer.clone();
+        async move {
+            let mut forms = Vec::new();
+            for id in 1..=3 {
+                let upload = organizer.get(&format!("/api/v1/submissions/{id}")).await.ok();
+                let score = upload["entries"][0]["scores"][measure].as_f64().unwrap();
+                forms.extend([score.to_string(), format!("{score:.4}"), format!("{score:.10}")]);
+            }
+            forms.retain(|form| form.len() > 5);
+            forms
+        }
+    };
+    // With the shown precision, recall would give the hidden F1 away.
+    let (shown, mut secrets) = (written("precision").await, written("f1").await);
+    secrets.extend(written("recall").await);
+    secrets.retain(|secret| !shown.contains(secret));
+    let holding = |answers: &[(String, String)], values: &[String]| -> Vec<String> {
+        let found = answers.iter().filter(|(_, answer)| values.iter().any(|value| answer.contains(value)));
+        found.map(|(request, _)| request.clone()).collect()
+    };
+    assert!(holding(&everything(&organizer, &[Method::GET]).await, &secrets).len() > 20);
+    for client in [&test.visitor, &participant] {
+        let answers = everything(client, &[Method::GET]).await;
+        assert_eq!(holding(&answers, &secrets), [""; 0]);
+        assert!(holding(&answers, &shown).len() > 5);
+    }
+    participant
+        .get(&format!("{OPEN}/analysis/sentences/entries/1/errors"))
+        .await
+        .refused(403, "scores_hidden");
+    let report = participant.get("/api/v1/submissions/1/reports").await.ok()["reports"][0]["report"].take();
+    assert!(report["tables"][0].is_null() && report["confusion"].is_null() && report["counts"].is_null());
 }

@@ -13,6 +13,7 @@ mod baseline;
 mod boards;
 mod browser;
 mod campaign;
+mod codabench;
 mod command_line;
 mod conformance;
 mod demo;

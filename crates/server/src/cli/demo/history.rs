@@ -112,6 +112,7 @@ fn upload_of(entrant: &Entrant, run: &Run, time: Time) -> Upload {
         baseline: (entrant.role == EntrantRole::Baseline).then(|| entrant.name.clone()),
         idempotency_key: None,
         is_refereed: false,
+        among: Vec::new(),
         received_at: time,
     }
 }

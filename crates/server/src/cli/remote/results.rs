@@ -40,6 +40,9 @@ pub struct BoardArgs {
     /// The track [default: the first]
     #[arg(long, value_name = "ID")]
     track: Option<String>,
+    /// The board, where the subtask has several [default: the first]
+    #[arg(long, value_name = "ID", requires = "subtask")]
+    board: Option<String>,
     /// How many rows to show, up to 1000
     #[arg(long, default_value_t = 50)]
     limit: usize,
@@ -172,8 +175,10 @@ pub async fn leaderboard(args: BoardArgs) -> anyhow::Result<()> {
     for subtask in subtasks {
         let board = api
             .request(Method::GET, &["competitions", slug, "phases", &args.phase, "leaderboards", &subtask]);
-        let board: Leaderboard =
-            api::json(board.query(&[("limit", args.limit)]).query(&[("track", &args.track)])).await?;
+        let board: Leaderboard = api::json(
+            board.query(&[("limit", args.limit)]).query(&[("track", &args.track), ("board", &args.board)]),
+        )
+        .await?;
         if args.json {
             print_json(&board)?;
         } else {
@@ -189,7 +194,8 @@ fn table(board: &Leaderboard) -> String {
         return if board.hidden { "Hidden until the round is released.\n" } else { "No entries yet.\n" }
             .to_owned();
     }
-    let measures = || board.measures.iter().take(MEASURES_SHOWN);
+    let measures =
+        || board.measures.iter().take(if board.board.is_some() { usize::MAX } else { MEASURES_SHOWN });
     let mut rows = vec![std::iter::once("rank  team".to_owned()).chain(measures().cloned()).collect()];
     for row in &board.rows {
         let rank = row.rank.map_or("-".to_owned(), |rank| rank.to_string());

@@ -59,7 +59,8 @@ async fn get_leaderboard_table(
 ) -> Result<Response> {
     let (view, board) = leaderboards::export(&visit, &phase, &subtask, &query).await?;
     let table = paper::board_table(&visit, &view, &board, notation)?;
-    Ok(table_file(&format!("{slug}-{phase}-{subtask}"), notation, table))
+    let of_board = view.layout.map(|board| format!("-{}", board.id)).unwrap_or_default();
+    Ok(table_file(&format!("{slug}-{phase}-{subtask}{of_board}"), notation, table))
 }
 
 /// A figure of the scores with their intervals
@@ -82,7 +83,8 @@ async fn compare_entries(
     Path((_slug, phase, subtask)): Path<(String, String, String)>,
     Query(query): Query<PairQuery>,
 ) -> Result<Json<Comparison>> {
-    let view = visit.round(&phase, &subtask)?.in_track(query.track.as_deref())?;
+    let view =
+        visit.round(&phase, &subtask)?.in_track(query.track.as_deref())?.on_board(query.board.as_deref())?;
     comparison::compare(&visit, &view, &query).await.map(Json)
 }
 

@@ -29,6 +29,7 @@ pub fn router() -> OpenApiRouter<App> {
         .routes(routes!(get_reports))
         .routes(routes!(download_submission))
         .routes(routes!(choose_entry))
+        .routes(routes!(unchoose_entry))
         .routes(routes!(withdraw_entry))
 }
 
@@ -140,7 +141,7 @@ async fn download_submission(opened: Opened) -> Result<Response> {
     Ok(attachment(&name, OPAQUE, content))
 }
 
-/// Choose the entry that counts for your team
+/// Choose the entry that counts for your team or, under `chosen_many`, one more
 #[utoipa::path(post, path = "/submissions/{submission}/entries/{subtask}/choose", tag = "submissions",
     responses((status = 204)))]
 async fn choose_entry(
@@ -148,6 +149,17 @@ async fn choose_entry(
     Path((_submission, subtask)): Path<(SubmissionId, String)>,
 ) -> Result<StatusCode> {
     entries::choose(&opened, &subtask).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Take the choice of an entry back
+#[utoipa::path(post, path = "/submissions/{submission}/entries/{subtask}/unchoose", tag = "submissions",
+    responses((status = 204)))]
+async fn unchoose_entry(
+    opened: Opened,
+    Path((_submission, subtask)): Path<(SubmissionId, String)>,
+) -> Result<StatusCode> {
+    entries::unchoose(&opened, &subtask).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 

@@ -2,8 +2,9 @@
 
 use askama::Template;
 
-use super::{format, frame};
+use super::frame;
 use crate::error::Result;
+use crate::service::columns::{self, BoardColumn};
 use crate::service::leaderboards::{self, BoardQuery, Leaderboard};
 use crate::service::visit::{RoundView, Visit};
 
@@ -15,6 +16,7 @@ pub struct Beside {
     title: &'static str,
     explanation: &'static str,
     address: String,
+    column: Option<BoardColumn>,
     board: Leaderboard,
 }
 
@@ -32,17 +34,25 @@ impl Beside {
             (None, None) => return Ok(None),
         };
         let subtask = &view.subtask.id;
-        if visit.round(phase, subtask)?.disclosure.board.is_none() {
+        let other = visit.round(phase, subtask)?.on_board(Some(view.board_id()))?;
+        if other.disclosure.board.is_none() {
             return Ok(None);
         }
         let query = BoardQuery {
             track: Some(view.track_id().to_owned()),
+            board: Some(view.board_id().to_owned()),
             limit: Some(ROWS),
             ..BoardQuery::default()
         };
         let board = leaderboards::page(visit, phase, subtask, &query).await?;
         let path = format!("/c/{}/leaderboards/{phase}/{subtask}", visit.competition.slug);
-        let address = frame::address(&path, [("track", view.track_id())]);
-        Ok((board.total > 0).then_some(Self { title, explanation, address, board }))
+        let address = frame::address(&path, [("track", view.track_id()), ("board", view.board_id())]);
+        Ok((board.total > 0).then_some(Self {
+            title,
+            explanation,
+            address,
+            column: columns::leading(&other),
+            board,
+        }))
     }
 }

@@ -1,6 +1,6 @@
 //! The addresses of a leaderboard's pages, and the links between a competition's leaderboards.
 
-use tallyard_competition::{Phase, Track};
+use tallyard_competition::{Board, Phase, Track};
 
 use super::frame;
 use super::link::Link;
@@ -14,14 +14,22 @@ pub struct BoardAddress<'a> {
     pub subtask: Option<&'a str>,
     /// Empty in a competition without tracks.
     pub track: &'a str,
+    /// Empty for a subtask's first board.
+    pub board: &'a str,
 }
 
 impl<'a> BoardAddress<'a> {
     pub fn of(visit: &'a Visit, view: &RoundView<'a>) -> Self {
-        Self { visit, phase: &view.round.phase, subtask: Some(&view.subtask.id), track: view.track_id() }
+        Self {
+            visit,
+            phase: &view.round.phase,
+            subtask: Some(&view.subtask.id),
+            track: view.track_id(),
+            board: view.board_id(),
+        }
     }
 
-    /// Without the track.
+    /// Without the track and the board.
     pub fn path(&self) -> String {
         let subtask = self.subtask.map(|subtask| format!("/{subtask}")).unwrap_or_default();
         format!("/c/{}/leaderboards/{}{subtask}", self.visit.competition.slug, self.phase)
@@ -29,7 +37,7 @@ impl<'a> BoardAddress<'a> {
 
     /// `below` is empty, or starts with a slash.
     pub fn page(&self, below: &str) -> String {
-        frame::address(&(self.path() + below), [("track", self.track)])
+        frame::address(&(self.path() + below), [("track", self.track), ("board", self.board)])
     }
 
     /// An address in the API that answers once the intervals and groups are there.
@@ -40,7 +48,7 @@ impl<'a> BoardAddress<'a> {
         };
         frame::address(
             &format!("{}/{board}{below}", self.phase_api()),
-            [("track", self.track), ("wait", wait)],
+            [("track", self.track), ("board", self.board), ("wait", wait)],
         )
     }
 
@@ -56,7 +64,8 @@ impl<'a> BoardAddress<'a> {
                 None if phase.overall.is_some() => None,
                 _ => Some(same.or(phase.rounds.first())?.subtask.as_str()),
             };
-            let there = Self { phase: &phase.id, subtask, ..*self };
+            let board = if same.is_some() { self.board } else { "" };
+            let there = Self { phase: &phase.id, subtask, board, ..*self };
             Some(Link::new(there.page(""), &phase.title, phase.id == self.phase))
         };
         self.visit.definition().phases.iter().filter_map(link).collect()
@@ -70,9 +79,18 @@ impl<'a> BoardAddress<'a> {
         let boards = boards.chain(phase.overall.is_some().then_some((None, "Overall")));
         boards
             .map(|(subtask, title)| {
-                Link::new(Self { subtask, ..*self }.page(""), title, subtask == self.subtask)
+                Link::new(Self { subtask, board: "", ..*self }.page(""), title, subtask == self.subtask)
             })
             .collect()
+    }
+
+    pub fn boards(&self) -> Vec<Link> {
+        let link = |(position, board): (usize, &'a Board)| {
+            let id = if position == 0 { "" } else { board.id.as_str() };
+            Link::new(Self { board: id, ..*self }.page(""), &board.title, id == self.board)
+        };
+        let subtask = self.subtask.and_then(|id| self.visit.definition().subtask(id));
+        subtask.into_iter().flat_map(|subtask| &subtask.boards).enumerate().map(link).collect()
     }
 
     pub fn tracks(&self) -> Vec<Link> {

@@ -1,11 +1,14 @@
 //! The lines that do from a terminal or a script what the upload page does.
 
+use crate::service::numbering;
 use crate::service::visit::Visit;
 
 pub struct Commands {
     pub tallyard: String,
     pub curl: String,
     pub python: String,
+    /// What a script that was written for Codabench needs, each with its name.
+    pub codabench: Vec<(String, String)>,
 }
 
 impl Commands {
@@ -23,7 +26,17 @@ impl Commands {
             Some(fields) => format!("    data={{{fields}}},\n"),
             None => String::new(),
         };
+        let mut codabench = vec![
+            ("Address".to_owned(), format!("{server}/")),
+            ("Competition id".to_owned(), visit.competition.id.to_string()),
+            ("Phase id".to_owned(), numbering::of_phase(visit, phase).to_string()),
+        ];
+        let rounds = visit.rounds().filter(|view| view.round.phase == phase);
+        codabench.extend(rounds.map(|view| {
+            (format!("Task id of {}", view.subtask.title), numbering::of_task(&view).to_string())
+        }));
         Self {
+            codabench,
             tallyard: format!(
                 "tallyard submit --server {server} {slug} {phase} predictions.zip{}",
                 answers(|id| format!(" --answer '{id}=ANSWER'")) + track(" --track TRACK")

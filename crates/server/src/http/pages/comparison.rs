@@ -55,7 +55,8 @@ async fn show(
     Path((_, phase, subtask)): Path<(String, String, String)>,
     Query(query): Query<PairQuery>,
 ) -> Result<Response> {
-    let view = visit.round(&phase, &subtask)?.in_track(query.track.as_deref())?;
+    let view =
+        visit.round(&phase, &subtask)?.in_track(query.track.as_deref())?.on_board(query.board.as_deref())?;
     let mut choices = comparison::choices(&visit, &view).await?;
     let (frame, shown) = match comparison::compare(&visit, &view, &query).await {
         Ok(result) => (frame, Some(Shown::of(&view, result))),

@@ -7,7 +7,7 @@ use axum::extract::{Path, Query};
 use axum::response::Response;
 use axum::routing::get;
 use tallyard_competition::{Audience, Counts, Phase};
-use tallyard_scorer::{Measure, Scorer};
+use tallyard_scorer::Scorer;
 
 use super::beside::Beside;
 use super::board_links::BoardAddress;
@@ -18,9 +18,11 @@ use super::pager::Pager;
 use super::rules;
 use crate::error::{Error, Result};
 use crate::http::routes::Routes;
+use crate::service::columns::{self, BoardColumn};
 use crate::service::leaderboards::{self, BoardQuery, BoardRow, DEFAULT_ROWS, Leaderboard, MOST_ROWS};
 use crate::service::paper::axis::{Axis, Whisker};
 use crate::service::visit::{GoldPart, RoundView, Visit};
+use crate::store::ids::EntryId;
 
 pub fn routes() -> Routes {
     Routes::default()
@@ -39,6 +41,7 @@ struct LeaderboardPage<'a> {
     phases: Vec<Link>,
     subtasks: Vec<Link>,
     tracks: Vec<Link>,
+    boards: Vec<Link>,
     beside: Option<Beside>,
     /// `None` where it is not for this visitor.
     shown: Option<Shown>,
@@ -49,13 +52,18 @@ struct Shown {
     columns: Vec<Column>,
     /// The rank of the visitor's team, and the address of its row.
     own: Option<(u32, String)>,
+    /// The first row of the visitor's team on this page.
+    own_entry: Option<EntryId>,
     pager: Pager,
     /// For the intervals of this page's rows.
     scale: Axis,
 }
 
 struct Column {
-    name: String,
+    content: BoardColumn,
+    /// Whether it ranks the rows.
+    is_main: bool,
+    is_before_intervals: bool,
     /// Sorts by this column, or the other way round if it is sorted by already.
     address: String,
     /// As `aria-sort` names it.
@@ -82,28 +90,38 @@ async fn show_round(
 
 async fn show(frame: Frame, visit: &Visit, view: RoundView<'_>, query: &BoardQuery) -> Result<Response> {
     let phase = visit.phase(&view.round.phase)?;
-    let view = view.in_track(query.track.as_deref())?;
+    let view = view.in_track(query.track.as_deref())?.on_board(query.board.as_deref())?;
     let beside = Beside::of(visit, &view).await?;
     let here = BoardAddress::of(visit, &view);
     let (frame, shown) = match leaderboards::page(visit, &phase.id, &view.subtask.id, query).await {
         Ok(board) => {
             let own = own_row(visit, &view, &here.path()).await?;
             let of_groups = measures_of_groups(&view.subtask.scorer);
-            let columns = view.measures().iter().map(|measure| column(&frame, &view, query, measure));
-            let columns = columns
+            let columns =
+                columns::shown(&view).into_iter().map(|content| column(&frame, &view, query, content));
+            let mut columns: Vec<Column> = columns
                 .enumerate()
                 .filter(|(index, column)| {
                     *index < MAIN_MEASURES
+                        || view.layout.is_some()
                         || column.order.is_some()
-                        || of_groups.contains(&&column.name)
+                        || of_groups.contains(&&column.content.measure)
                         || shows_all(&frame)
                 })
                 .map(|(_, column)| column)
                 .collect();
+            // An organizer's columns stay together under their headings.
+            let before_intervals =
+                if view.layout.is_some() { columns.last_mut() } else { columns.first_mut() };
+            if let Some(column) = before_intervals {
+                column.is_before_intervals = true;
+            }
+            let team = visit.team.as_ref().map(|team| team.id);
+            let own_entry = board.rows.iter().find(|row| Some(row.team_id) == team).map(|row| row.entry);
             let limit = query.limit.unwrap_or(DEFAULT_ROWS).clamp(1, MOST_ROWS);
             let pager = Pager::by_offset(&frame, query.offset.unwrap_or(0), limit, board.total);
             let scale = Axis::over(board.rows.iter().filter_map(|row| row.interval), 100.0);
-            (frame, Some(Shown { board, columns, own, pager, scale }))
+            (frame, Some(Shown { board, columns, own, own_entry, pager, scale }))
         }
         Err(error) => (frame.refused("board", Vec::new(), error)?, None),
     };
@@ -117,6 +135,7 @@ async fn show(frame: Frame, visit: &Visit, view: RoundView<'_>, query: &BoardQue
         phases,
         subtasks,
         tracks,
+        boards: here.boards(),
         beside,
         shown,
     })
@@ -135,12 +154,15 @@ fn measures_of_groups(scorer: &Scorer) -> Vec<&String> {
 
 async fn own_row(visit: &Visit, view: &RoundView<'_>, board: &str) -> Result<Option<(u32, String)>> {
     let Some(team) = &visit.team else { return Ok(None) };
-    Ok(leaderboards::place_of(visit, view, team.id).await?.and_then(|place| {
+    Ok(leaderboards::place_of(visit, view, team.id, None).await?.and_then(|place| {
         let offset = place.index - place.index % DEFAULT_ROWS;
         let offset = if offset == 0 { String::new() } else { offset.to_string() };
         Some((
             place.rank?,
-            frame::address(board, [("track", view.track_id()), ("offset", offset.as_str())]) + "#own-team",
+            frame::address(
+                board,
+                [("track", view.track_id()), ("board", view.board_id()), ("offset", offset.as_str())],
+            ) + "#own-team",
         ))
     }))
 }
@@ -149,21 +171,30 @@ fn shows_all(frame: &Frame) -> bool {
     frame.parameter("measures") == Some("all")
 }
 
-fn column(frame: &Frame, view: &RoundView<'_>, query: &BoardQuery, measure: &Measure) -> Column {
-    let is_sorted = *query.sort.as_ref().unwrap_or(&view.primary().name) == measure.name;
+fn column(frame: &Frame, view: &RoundView<'_>, query: &BoardQuery, content: BoardColumn) -> Column {
+    let is_sorted = *query.sort.as_ref().unwrap_or(&view.ranked_by().name) == content.measure;
     let reverse = if is_sorted && !query.reverse { "true" } else { "" };
     Column {
-        name: measure.name.clone(),
-        address: frame.with_query(&[("sort", &measure.name), ("reverse", reverse), ("offset", "")]),
-        order: is_sorted.then_some(if measure.higher_is_better == query.reverse {
+        is_main: content.measure == view.ranked_by().name,
+        is_before_intervals: false,
+        address: frame.with_query(&[("sort", &content.measure), ("reverse", reverse), ("offset", "")]),
+        order: is_sorted.then_some(if content.higher_is_better == query.reverse {
             "ascending"
         } else {
             "descending"
         }),
+        content,
     }
 }
 
 impl Shown {
+    /// The headings above the columns' own, each with the number of columns that it spans. Empty without any.
+    fn groups(&self) -> Vec<(Option<&str>, usize)> {
+        let runs = self.columns.chunk_by(|left, right| left.content.group == right.content.group);
+        let groups: Vec<_> = runs.map(|run| (run[0].content.group.as_deref(), run.len())).collect();
+        if groups.iter().any(|(group, _)| group.is_some()) { groups } else { Vec::new() }
+    }
+
     fn whisker(&self, row: &BoardRow) -> Option<Whisker> {
         let score = row.scores.get(&self.board.significance.as_ref()?.measure)?;
         Some(self.scale.whisker(score, row.interval?))
@@ -184,7 +215,7 @@ impl LeaderboardPage<'_> {
     /// The row against the best other one.
     fn comparison(&self, row: &BoardRow) -> String {
         let (path, entry) = (self.here.path() + "/compare", row.entry.to_string());
-        frame::address(&path, [("track", self.here.track), ("a", entry.as_str())])
+        frame::address(&path, [("track", self.here.track), ("board", self.here.board), ("a", entry.as_str())])
     }
 
     /// The address of this page with all measures, or else with only the main ones again.
@@ -198,25 +229,28 @@ impl LeaderboardPage<'_> {
 
     /// The primary score in per cent, where it is a fraction and more is better.
     fn bar(&self, row: &BoardRow) -> Option<f64> {
-        let primary = self.view.primary();
+        let primary = self.view.ranked_by();
         let score = row.scores.get(&primary.name)?;
         (primary.higher_is_better && (0.0..=1.0).contains(&score)).then_some(100.0 * score)
     }
 
     fn ranking_rule(&self) -> String {
-        let entry = match self.view.round.counts {
-            _ if self.view.is_ladder() => "best shown",
-            Counts::Last | Counts::All => "latest",
-            Counts::Best => "best",
-            Counts::Chosen | Counts::ChosenMany => "chosen",
+        let entries = match self.view.round.counts {
+            _ if self.view.is_ladder() => "Each team’s best shown entry",
+            Counts::Last => "Each team’s latest entry",
+            Counts::Best => "Each team’s best entry",
+            Counts::Chosen => "Each team’s chosen entry",
+            Counts::All => "Every entry",
+            Counts::ChosenMany => "Each team’s chosen entries",
         };
-        let direction = if self.view.primary().higher_is_better { "" } else { ", lowest first" };
+        let direction = if self.view.ranked_by().higher_is_better { "" } else { ", lowest first" };
         let part = match self.view.part() {
             GoldPart::Whole => "",
             GoldPart::Public => " on the public part of the data",
             GoldPart::Private => " on the private part of the data",
         };
-        format!("Each team’s {entry} entry, ranked by {}{part}{direction}.", self.view.primary().name)
+        let measure = self.view.subtask.title_of(&self.view.ranked_by().name);
+        format!("{entries}, ranked by {measure}{part}{direction}.")
     }
 
     /// How many places a row has risen from the public part to the private part.

@@ -52,7 +52,7 @@ async fn show(
         frame: &frame,
         visit: &visit,
         phase: visit.phase(&phase)?,
-        here: BoardAddress { visit: &visit, phase: &phase, subtask: None, track },
+        here: BoardAddress { visit: &visit, phase: &phase, subtask: None, track, board: "" },
         board: &board,
         rows: board.rows.iter().skip(query.offset).take(DEFAULT_ROWS).collect(),
         pager: Pager::by_offset(&frame, query.offset, DEFAULT_ROWS, board.rows.len()),

@@ -14,7 +14,8 @@ use crate::app::App;
 use crate::error::Result;
 use crate::http::attachment::SVG;
 use crate::http::routes::Routes;
-use crate::service::leaderboards::{self, BoardQuery, Leaderboard, TrackQuery};
+use crate::service::columns::{self, BoardColumn};
+use crate::service::leaderboards::{self, BoardQuery, Leaderboard};
 use crate::service::paper::figure;
 use crate::service::paper::participation::{self, Participation};
 use crate::service::visit::{GoldPart, RoundView, Visit};
@@ -49,10 +50,10 @@ async fn share(
     frame: Frame,
     visit: Visit,
     Path((_, phase, subtask)): Path<(String, String, String)>,
-    Query(query): Query<TrackQuery>,
+    Query(query): Query<SharedQuery>,
 ) -> Result<Response> {
-    let leader = BoardQuery { track: query.track, limit: Some(1), ..BoardQuery::default() };
-    let view = visit.round(&phase, &subtask)?.in_track(leader.track.as_deref())?;
+    let view = query.view(&visit, &phase, &subtask)?;
+    let leader = query.first_rows(1);
     let leader = leaderboards::page(&visit, &phase, &subtask, &leader).await?.rows.pop();
     let (here, site) = (BoardAddress::of(&visit, &view), &visit.app.settings.public_url);
     let team = visit.team.as_ref().map(|team| team.id).or(leader.map(|row| row.team_id));
@@ -80,9 +81,20 @@ async fn share(
 }
 
 #[derive(Deserialize)]
-struct EmbedQuery {
+struct SharedQuery {
     track: Option<String>,
+    board: Option<String>,
     limit: Option<usize>,
+}
+
+impl SharedQuery {
+    fn view<'a>(&self, visit: &'a Visit, phase: &str, subtask: &str) -> Result<RoundView<'a>> {
+        visit.round(phase, subtask)?.in_track(self.track.as_deref())?.on_board(self.board.as_deref())
+    }
+
+    fn first_rows(self, rows: usize) -> BoardQuery {
+        BoardQuery { track: self.track, board: self.board, limit: Some(rows), ..BoardQuery::default() }
+    }
 }
 
 #[derive(Template)]
@@ -92,6 +104,7 @@ struct EmbeddedBoard<'a> {
     view: RoundView<'a>,
     here: BoardAddress<'a>,
     stylesheet: String,
+    column: Option<BoardColumn>,
     /// `None` where visitors may not see it.
     board: Option<Leaderboard>,
 }
@@ -100,17 +113,19 @@ struct EmbeddedBoard<'a> {
 async fn embed(
     State(app): State<App>,
     Path((slug, phase, subtask)): Path<(String, String, String)>,
-    Query(EmbedQuery { track, limit }): Query<EmbedQuery>,
+    Query(query): Query<SharedQuery>,
 ) -> Result<Response> {
     let visit = Visit::open(&app, None, &slug).await?;
-    let view = visit.round(&phase, &subtask)?.in_track(track.as_deref())?;
-    let query = BoardQuery { track, limit: limit.or(Some(EMBEDDED_ROWS)), ..BoardQuery::default() };
+    let (view, rows) = (query.view(&visit, &phase, &subtask)?, query.limit.unwrap_or(EMBEDDED_ROWS));
+    let query = query.first_rows(rows);
     let board = match view.disclosure.board {
         Some(_) => Some(leaderboards::page(&visit, &phase, &subtask, &query).await?),
         None => None,
     };
     let (here, stylesheet) = (BoardAddress::of(&visit, &view), assets::address("style.css"));
-    let html = EmbeddedBoard { visit: &visit, view, here, stylesheet, board }.render();
+    let html =
+        EmbeddedBoard { visit: &visit, view, here, stylesheet, column: columns::leading(&view), board }
+            .render();
     let html = html.map_err(|error| anyhow::anyhow!("cannot render an embedded board: {error}"))?;
     Ok(([(header::CONTENT_SECURITY_POLICY, EMBED_POLICY)], Html(html)).into_response())
 }
@@ -119,9 +134,9 @@ async fn embed(
 async fn badge(
     State(app): State<App>,
     Path((slug, phase, subtask, team)): Path<(String, String, String, TeamId)>,
-    Query(query): Query<TrackQuery>,
+    Query(query): Query<SharedQuery>,
 ) -> Result<Response> {
     let visit = Visit::open(&app, None, &slug).await?;
-    let view = visit.round(&phase, &subtask)?.in_track(query.track.as_deref())?;
+    let view = query.view(&visit, &phase, &subtask)?;
     Ok(([(header::CONTENT_TYPE, SVG)], figure::badge(&visit, &view, team).await?).into_response())
 }

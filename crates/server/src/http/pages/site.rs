@@ -4,7 +4,7 @@ use anyhow::Context;
 use askama::Template;
 use bytes::Bytes;
 
-use super::{assets, format};
+use super::assets;
 use crate::error::Result;
 use crate::service::manage::export::{Site, prediction_path};
 

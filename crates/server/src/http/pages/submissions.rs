@@ -25,6 +25,7 @@ pub fn routes() -> Routes {
         .add("/c/{slug}/submissions", get(show_list))
         .add("/submissions/{submission}", get(show_one))
         .add("/submissions/{submission}/entries/{subtask}/choose", post(choose))
+        .add("/submissions/{submission}/entries/{subtask}/unchoose", post(unchoose))
         .add("/submissions/{submission}/entries/{subtask}/withdraw", post(withdraw))
 }
 
@@ -87,9 +88,8 @@ async fn show_one(frame: Frame, opened: Opened) -> Result<Response> {
     let (visit, upload, reports) = (&opened.visit, &opened.view().await?, opened.reports().await?);
     let mut results = Vec::new();
     for shown in Entry::all_of(visit, upload)? {
-        let place =
-            leaderboards::place_of(visit, &shown.round.in_track(upload.track.as_deref())?, upload.team_id)
-                .await?;
+        let board = shown.round.in_track(upload.track.as_deref())?;
+        let place = leaderboards::place_of(visit, &board, upload.team_id, Some(shown.entry.id)).await?;
         let report = reports.iter().find(|report| report.entry == shown.entry.id);
         let charts = match shown.entry.scores {
             Some(_) if shown.round.subtask.program.is_none() => Some(
@@ -100,7 +100,7 @@ async fn show_one(frame: Frame, opened: Opened) -> Result<Response> {
         results.push(EntryResult {
             run: runs::if_shown(&opened, &shown.round).await?,
             charts,
-            rank: place.filter(|place| place.entry == shown.entry.id).and_then(|place| place.rank),
+            rank: place.and_then(|place| place.rank),
             tables: report.map(ReportTables::of),
             shown,
         });
@@ -122,6 +122,15 @@ async fn choose(
 ) -> Result<Response> {
     let notice = format!("Submission {id} is now your team’s choice for this subtask.");
     frame.after(entries::choose(&opened, &subtask).await, frame.next(), &notice)
+}
+
+async fn unchoose(
+    frame: Frame,
+    opened: Opened,
+    Path((id, subtask)): Path<(SubmissionId, String)>,
+) -> Result<Response> {
+    let notice = format!("Submission {id} is no longer chosen for this subtask.");
+    frame.after(entries::unchoose(&opened, &subtask).await, frame.next(), &notice)
 }
 
 async fn withdraw(
@@ -171,7 +180,11 @@ impl<'a> Entry<'a> {
     }
 
     fn may_choose(&self) -> bool {
-        self.may_withdraw() && self.round.round.counts == Counts::Chosen && !self.entry.chosen
+        self.may_withdraw() && self.round.round.counts.is_by_choice() && !self.entry.chosen
+    }
+
+    fn may_unchoose(&self) -> bool {
+        self.may_withdraw() && self.round.round.counts == Counts::ChosenMany && self.entry.chosen
     }
 
     /// The address of an act that then leads back to the page being shown.

@@ -13,7 +13,7 @@ use crate::service::visit::{Organizer, RoundView};
 const SATURATION: f64 = 0.9;
 const BINS: u32 = 20;
 
-/// Of each team's counting entry, without baselines.
+/// Of each team's best row, without baselines.
 #[derive(Debug, Default, Serialize, ToSchema)]
 pub struct Distribution {
     pub teams: usize,
@@ -42,7 +42,7 @@ pub struct Saturation {
 
 impl Distribution {
     pub(super) fn of(standings: &Standings, measure: &Measure) -> Self {
-        let entries = standings.ranked.iter().map(|(_, standing)| &standing.entry);
+        let entries = standings.of_teams().map(|(_, standing)| &standing.entry);
         let scores: Vec<f64> = entries
             .filter(|entry| !entry.is_baseline)
             .filter_map(|entry| entry.scores.0.get(&measure.name))

@@ -65,8 +65,7 @@ pub async fn of(visit: &Visit, view: &RoundView<'_>, offset: usize) -> Result<Mi
     let clearance = gold_clearance(visit, view, view.board())?;
     let standings = standings::of(visit, view, clearance.scores()).await?;
     let entries: Vec<EntryId> = standings
-        .ranked
-        .iter()
+        .of_teams()
         .filter(|(_, standing)| !standing.entry.is_baseline)
         .take(MOST_SYSTEMS)
         .map(|(_, standing)| standing.entry.id)

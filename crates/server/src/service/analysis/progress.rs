@@ -69,10 +69,10 @@ pub(super) fn of(visit: &Visit, view: &RoundView<'_>, sight: Sight, standings: &
     let was_live = sight != Sight::Official || view.round.feedback == Feedback::Full;
     let own_team = visit.team.as_ref().map(|team| team.id);
     let mut seen: Vec<(&Waypoint, Option<&String>)> = Vec::new();
-    for (_, standing) in &standings.ranked {
+    for (_, standing) in standings.of_teams() {
         let counting = &standing.entry;
         for waypoint in standings.trails.get(&counting.team_id).into_iter().flat_map(|trail| trail.iter()) {
-            let is_named = is_organizer || waypoint.entry == counting.id;
+            let is_named = is_organizer || standings.counts(counting.team_id, waypoint.entry);
             let came_under_these_rules =
                 view.record.rules_changed_at.is_none_or(|changed| waypoint.at > changed);
             if is_named || (was_live && came_under_these_rules && waypoint.once_counted) {

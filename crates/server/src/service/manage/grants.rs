@@ -12,7 +12,7 @@ use crate::clock::Time;
 use crate::error::{Error, Kind, Refusal, Result};
 use crate::service::frozen;
 use crate::service::visit::{Organizer, RoundView, Visit};
-use crate::service::{publishing, release};
+use crate::service::{publishing, quota, release};
 use crate::store::db::Tx;
 use crate::store::ids::TeamId;
 use crate::store::rounds::{self, RoundRecord};
@@ -29,6 +29,16 @@ pub struct SlotGrant {
     /// Without it, each subtask of the phase that has a quota.
     pub subtask: Option<String>,
     pub slots: u32,
+    #[serde(default)]
+    pub reason: String,
+}
+
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SlotRevocation {
+    pub phase: String,
+    /// Without it, each subtask of the phase.
+    pub subtask: Option<String>,
     #[serde(default)]
     pub reason: String,
 }
@@ -63,6 +73,29 @@ pub async fn grant_slots(organizer: Organizer<'_>, team: TeamId, grant: &SlotGra
     let slots = counted(grant.slots, "extra slot", "extra slots");
     organizer
         .record(&mut tx, &format!("Granted \"{}\" {slots} in {}", team.name, named(&views)), &reason)
+        .await?;
+    tx.commit().await
+}
+
+/// Takes back the extra slots that the team has not used.
+pub async fn revoke_slots(organizer: Organizer<'_>, team: TeamId, revocation: &SlotRevocation) -> Result<()> {
+    let reason = required_reason(&revocation.reason)?;
+    let views = organizer.visit.rounds_named(&revocation.phase, revocation.subtask.as_deref())?;
+    let mut tx = organizer.visit.app.db.begin().await?;
+    let team = lock_grantee(&mut tx, organizer.visit, team).await?;
+    let mut taken = Vec::new();
+    for view in &views {
+        let unused = quota::standing(&mut tx, organizer.visit, view, team.id).await?.0.extra_left;
+        if unused > 0 {
+            grants::take_back(&mut tx, view.record.id, team.id, unused).await?;
+            taken.push(format!("{} in {}", counted(unused, "extra slot", "extra slots"), named(&[*view])));
+        }
+    }
+    if taken.is_empty() {
+        return Err(Error::conflict("no_extra_slots", "The team has no unused extra slots here."));
+    }
+    organizer
+        .record(&mut tx, &format!("Took back from \"{}\" {}", team.name, taken.join(", ")), &reason)
         .await?;
     tx.commit().await
 }

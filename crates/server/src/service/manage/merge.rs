@@ -1,6 +1,7 @@
 //! Making one team of two.
 
 use serde::Deserialize;
+use tallyard_competition::Counts;
 use utoipa::ToSchema;
 
 use super::{lock_team, required_reason};
@@ -52,6 +53,9 @@ pub async fn merge(organizer: Organizer<'_>, from: TeamId, form: &Merge) -> Resu
     frozen::ensure_none_among(visit, &entered)?;
     for round in entered {
         merges::move_entries(&mut tx, round, from, into).await?;
+        if !visit.rounds().any(|view| view.record.id == round && view.round.counts == Counts::ChosenMany) {
+            merges::keep_latest_choice(&mut tx, round, into).await?;
+        }
         rounds::touch(&mut tx, round, from).await?;
         rounds::touch(&mut tx, round, into).await?;
         digests::review(&mut tx, round, into).await?;

@@ -5,11 +5,11 @@ use askama::Template;
 use tallyard_scorer::significance::Interval;
 
 use super::axis::{Axis, Whisker};
-use super::{caption, one_line, team_label, tested_measure};
+use super::{caption, one_line, team_label};
 use crate::error::Result;
 use crate::service::leaderboards::Leaderboard;
-use crate::service::standings;
 use crate::service::visit::{RoundView, Visit};
+use crate::service::{columns, standings};
 use crate::store::ids::TeamId;
 
 const PLOT_WIDTH: f64 = 440.0;
@@ -40,7 +40,8 @@ struct Row {
 
 /// The scores of the rows that are grouped, with their intervals.
 pub fn scores(visit: &Visit, view: &RoundView<'_>, board: &Leaderboard) -> Result<String> {
-    let measure = tested_measure(board);
+    let leading = columns::leading(view).map(|column| column.measure).unwrap_or_default();
+    let measure = board.significance.as_ref().map_or(&leading, |significance| &significance.measure);
     let scored = board.rows.iter().take(visit.app.limits().grouped_rows).filter_map(|row| {
         let score = row.scores.get(measure)?;
         Some((row, score, row.interval.unwrap_or(Interval { low: score, high: score })))
@@ -55,12 +56,13 @@ pub fn scores(visit: &Visit, view: &RoundView<'_>, board: &Leaderboard) -> Resul
             groups: row.groups.map(|groups| groups.to_string()).unwrap_or_default(),
         })
         .collect();
+    let measure = view.subtask.title_of(measure);
     let mut axis_title = match &board.significance {
         Some(significance) if significance.pending => {
             format!("{measure} (intervals are still being computed)")
         }
         Some(_) => format!("{measure}, with 95% bootstrap intervals"),
-        None => measure.to_owned(),
+        None => measure,
     };
     if rows.len() < board.total {
         axis_title += &format!("; {} of {} systems", rows.len(), board.total);
@@ -104,6 +106,9 @@ pub async fn badge(visit: &Visit, view: &RoundView<'_>, team: TeamId) -> Result<
     let mut label = format!("{} · {}", shortened(&visit.definition().title), shortened(&view.subtask.title));
     if let Some(track) = view.track {
         label += &format!(" · {}", shortened(&track.title));
+    }
+    if let Some(board) = view.layout.filter(|_| view.subtask.boards.len() > 1) {
+        label += &format!(" · {}", shortened(&board.title));
     }
     let badge = Badge { label_width: width_of(&label), value_width: width_of(&value), label, value, colour };
     Ok(badge.render().context("cannot draw a badge")?)

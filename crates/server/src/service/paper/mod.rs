@@ -7,13 +7,11 @@ mod table;
 
 pub use self::table::Notation;
 use self::table::{Cell, Table};
+use super::columns;
 use super::leaderboards::{BoardRow, Leaderboard};
 use super::overall::{OverallBoard, OverallRow};
 use super::visit::{GoldPart, RoundView, Visit};
 use crate::error::Result;
-
-/// More would not fit the width of a page. The CSV has them all.
-const PRINTED_MEASURES: usize = 3;
 
 pub fn board_table(
     visit: &Visit,
@@ -25,14 +23,17 @@ pub fn board_table(
         return board.to_csv();
     }
     let mut header = vec!["Rank".to_owned(), "Team".to_owned()];
-    let measures = || board.measures.iter().take(PRINTED_MEASURES);
-    header.extend(measures().cloned());
-    if board.significance.is_some() {
-        header.extend([format!("95% interval of {}", tested_measure(board)), "Group".to_owned()]);
+    let printed = columns::printed(view);
+    header.extend(printed.iter().map(columns::BoardColumn::heading));
+    if let Some(significance) = &board.significance {
+        let tested = view.subtask.title_of(&significance.measure);
+        header.extend([format!("95% interval of {tested}"), "Group".to_owned()]);
     }
     let cells = |row: &BoardRow| {
         let mut cells = vec![Cell::rank(row.rank), Cell::Text(team_label(&row.team, row.baseline))];
-        cells.extend(measures().map(|measure| Cell::score(row.scores.get(measure))));
+        cells.extend(printed.iter().map(|column| {
+            row.scores.get(&column.measure).map_or(Cell::Blank, |score| Cell::Rounded(score, column.decimals))
+        }));
         if board.significance.is_some() {
             cells.push(row.interval.map_or(Cell::Blank, Cell::Interval));
             cells.push(row.groups.map_or(Cell::Blank, |groups| Cell::Text(groups.to_string())));
@@ -100,6 +101,9 @@ fn caption(visit: &Visit, view: &RoundView<'_>, board: &Leaderboard) -> String {
     };
     let mut caption =
         format!("Results of {}, {phase}: {}{part}.", visit.definition().title, board_title(view));
+    if let Some(board) = view.layout {
+        caption += &format!(" Ranked by {}.", view.subtask.title_of(&board.ranked_by.name));
+    }
     if let Some(significance) = &board.significance {
         caption += &format!(" {}", significance.explanation);
         if significance.pending {
@@ -118,6 +122,13 @@ fn reservation(is_hidden: bool, is_released: bool) -> &'static str {
 }
 
 fn board_title(view: &RoundView<'_>) -> String {
+    match view.layout.filter(|_| view.subtask.boards.len() > 1) {
+        Some(board) => format!("{}, {}", round_title(view), board.title),
+        None => round_title(view),
+    }
+}
+
+fn round_title(view: &RoundView<'_>) -> String {
     match view.track {
         Some(track) => format!("{} ({})", view.subtask.title, track.title),
         None => view.subtask.title.clone(),
@@ -126,10 +137,6 @@ fn board_title(view: &RoundView<'_>) -> String {
 
 fn team_label(team: &str, is_baseline: bool) -> String {
     if is_baseline { format!("{team} (baseline)") } else { team.to_owned() }
-}
-
-fn tested_measure(board: &Leaderboard) -> &str {
-    board.significance.as_ref().map_or(&board.measures[0], |significance| &significance.measure)
 }
 
 /// Without line breaks, which would end a row or a comment, and without what XML cannot hold.

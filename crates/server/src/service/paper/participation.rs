@@ -36,12 +36,12 @@ pub async fn of_phase(visit: &Visit, phase: &str) -> Result<Participation> {
     for view in views {
         let Some(clearance) = view.board() else { continue };
         let standings = standings::of(visit, &view, clearance).await?;
-        let rows = standings.ranked.iter().map(|(_, row)| row).filter(|row| !row.entry.is_baseline);
+        let rows = standings.of_teams().map(|(_, row)| row).filter(|row| !row.entry.is_baseline);
         teams.extend(rows.clone().map(|row| row.entry.team_id));
         leaderboards.push(BoardParticipation {
             subtask: view.subtask.id.clone(),
             track: view.track.map(|track| track.id.clone()),
-            title: super::board_title(&view),
+            title: super::round_title(&view),
             teams: rows.clone().count(),
             entries: rows.map(|row| row.entries).sum(),
         });

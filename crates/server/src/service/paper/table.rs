@@ -6,6 +6,7 @@ use tallyard_scorer::significance::Interval;
 
 use super::one_line;
 use crate::error::Result;
+use crate::service::columns::USUAL_DECIMALS;
 use crate::text::spreadsheet_cell;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, utoipa::ToSchema)]
@@ -27,6 +28,8 @@ pub(super) enum Cell {
     Text(String),
     Count(usize),
     Score(f64),
+    /// With its number of decimals.
+    Rounded(f64, usize),
     Interval(Interval),
     Blank,
 }
@@ -40,11 +43,13 @@ impl Cell {
         score.map_or(Self::Blank, Self::Score)
     }
 
-    fn written(&self, text: fn(&str) -> String, number: fn(f64) -> String) -> String {
+    fn written(&self, text: fn(&str) -> String, rounded: fn(f64, usize) -> String) -> String {
+        let number = |value| rounded(value, USUAL_DECIMALS);
         match self {
             Self::Text(typed) => text(typed),
             Self::Count(count) => count.to_string(),
             Self::Score(score) => number(*score),
+            Self::Rounded(score, decimals) => rounded(*score, *decimals),
             Self::Interval(Interval { low, high }) => format!("[{}, {}]", number(*low), number(*high)),
             Self::Blank => String::new(),
         }
@@ -61,7 +66,7 @@ impl Table {
     }
 
     /// The header, and then the rows.
-    fn lines(&self, text: fn(&str) -> String, number: fn(f64) -> String) -> Vec<Vec<String>> {
+    fn lines(&self, text: fn(&str) -> String, number: fn(f64, usize) -> String) -> Vec<Vec<String>> {
         let header = self.header.iter().map(|name| text(name)).collect();
         let rows = self.rows.iter().map(|row| row.iter().map(|cell| cell.written(text, number)).collect());
         std::iter::once(header).chain(rows).collect()
@@ -75,14 +80,15 @@ impl Table {
 
     fn csv(&self) -> Result<Vec<u8>> {
         let mut csv = csv::Writer::from_writer(Vec::new());
-        for line in self.lines(|text| spreadsheet_cell(text).into_owned(), |number| number.to_string()) {
+        for line in self.lines(|text| spreadsheet_cell(text).into_owned(), |number, _| number.to_string()) {
             csv.write_record(line).context("cannot write CSV")?;
         }
         Ok(csv.into_inner().context("cannot write CSV")?)
     }
 
     fn latex(&self) -> String {
-        let lines = self.lines(latex_text, |number| format!("{number:.4}").replace('-', "$-$"));
+        let lines =
+            self.lines(latex_text, |number, decimals| format!("{number:.decimals$}").replace('-', "$-$"));
         let lines: Vec<String> =
             lines.iter().map(|cells| format!("    {} \\\\\n", cells.join(" & "))).collect();
         let signature = self.signature.as_ref().map(|signature| format!("% {}\n", one_line(signature)));
@@ -98,7 +104,7 @@ impl Table {
     }
 
     fn markdown(&self) -> String {
-        let lines = self.lines(markdown_text, |number| format!("{number:.4}"));
+        let lines = self.lines(markdown_text, |number, decimals| format!("{number:.decimals$}"));
         let lines: Vec<String> = lines.iter().map(|cells| format!("| {} |\n", cells.join(" | "))).collect();
         let signature = self.signature.as_ref().map(|text| format!("\nSignature: {}\n", markdown_text(text)));
         format!(

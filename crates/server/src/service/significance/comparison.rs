@@ -30,6 +30,8 @@ pub struct PairQuery {
     pub b: Option<i64>,
     /// Whose leaderboard gives the defaults; the first track by default.
     pub track: Option<String>,
+    /// Where the subtask has several boards; the first by default.
+    pub board: Option<String>,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -105,6 +107,9 @@ pub async fn compare(visit: &Visit, view: &RoundView<'_>, query: &PairQuery) -> 
         let detail =
             "This subtask's scoring program gives no score for each unit, so differences cannot be tested.";
         return Err(Error::conflict("no_unit_scores", detail));
+    }
+    if !view.is_testable() {
+        return Err(Error::conflict("untestable", "What ranks this board cannot be tested."));
     }
     let tester = Tester::new(visit, view, clearance).ok_or_else(|| {
         Error::conflict(

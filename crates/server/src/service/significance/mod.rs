@@ -32,7 +32,7 @@ pub struct Significance {
     pub signature: Option<String>,
 }
 
-/// Gives the rows their intervals and groups, as far as those are known. `None` under the ladder.
+/// Gives the rows their intervals and groups, as far as those are known. `None` where none are made.
 pub(super) fn annotate(
     visit: &Visit,
     view: &RoundView<'_>,

@@ -81,14 +81,14 @@ pub(super) struct Turn<'a> {
 }
 
 impl Tester {
-    /// `None` under the ladder, where an interval would be more feedback than the ladder allows, and for a
-    /// program that scores no units.
+    /// `None` under the ladder, where an interval would be more feedback than the ladder allows, and where
+    /// what ranks the board cannot be tested.
     pub fn new(
         visit: &Visit,
         view: &RoundView<'_>,
-        Clearance { scoring, pass }: Clearance<'_>,
+        Clearance { scoring, pass, .. }: Clearance<'_>,
     ) -> Option<Self> {
-        (pass.sight() != Sight::Ladder && view.subtask.scorer.can_resample()).then(|| Self {
+        (pass.sight() != Sight::Ladder && view.is_testable()).then(|| Self {
             app: visit.app.clone(),
             scope: (scoring.round, scoring.key.into(), pass.sight()),
             bundle: visit.bundle.clone(),
@@ -140,7 +140,8 @@ impl Turn<'_> {
 
     pub async fn prepare(&self, entry: EntryId) -> Result<Result<Arc<System>, Untestable>> {
         let Tester { app, scope: (round, key, _), pass, .. } = self.tester;
-        let clearance = Clearance { scoring: Scoring { round: *round, key }, pass: *pass };
+        let subtask = self.tester.bundle.subtask(&self.tester.round);
+        let clearance = Clearance { scoring: Scoring { round: *round, key }, pass: *pass, subtask };
         let bytes = results::statistics_to_resample(&mut app.db.read(), clearance, entry).await?;
         let bytes = bytes.with_context(|| format!("entry {entry} has no statistics"))?;
         let prepared = self.run(move |resampler| {

@@ -33,6 +33,8 @@ pub struct Upload {
     pub content: Bytes,
     /// Takes only this subtask's files.
     pub subtask: Option<String>,
+    /// Unless it is empty, the files of other subtasks make no entries.
+    pub among: Vec<String>,
     /// Empty in a competition without tracks.
     pub track: String,
     pub description: String,
@@ -252,7 +254,9 @@ async fn inspect(
         }
         inspection => (inspection, None),
     };
-    Ok((inspection?.ensure_routed()?, leave))
+    let mut inspection = inspection?;
+    inspection.parts.retain(|part| upload.among.is_empty() || upload.among.contains(&part.subtask));
+    Ok((inspection.ensure_routed()?, leave))
 }
 
 fn fruitless_uploads(app: &App, user: &User) -> Throttle {

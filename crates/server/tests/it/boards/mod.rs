@@ -1,6 +1,7 @@
 //! Intervals and groups, comparisons, the overall board, and what leaves the site.
 
 mod crowd;
+mod layouts;
 mod overall;
 mod sharing;
 mod significance;

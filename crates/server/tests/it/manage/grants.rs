@@ -106,3 +106,39 @@ async fn no_deadline_is_granted_once_scores_or_gold_are_out() {
     let grant = json!({"phase": "blind", "subtask": "sentences", "closes": "2030-04-09", "reason": "Outage"});
     organizer.order("teams/1/deadline", grant).await.refused(409, "gold_published");
 }
+
+#[tokio::test]
+async fn only_unused_extra_slots_are_taken_back() {
+    let (test, organizer) = TestApp::hosting_as(&one_slot()).await;
+    let red = test.team("red").await;
+    let grant = json!({"phase": "blind", "subtask": "sentences", "slots": 2, "reason": "Wrong file"});
+    for _ in 0..2 {
+        organizer.order("teams/1/slots", grant.clone()).await.done();
+    }
+    red.submit(BLIND, &sentences(1)).await;
+    red.submit(BLIND, &sentences(2)).await;
+    let (page, form) = ("/c/terms/manage/teams/1", [("round", "blind/sentences"), ("reason", "Too many")]);
+    assert!(organizer.page(page).await.contains("Take extra slots back"));
+    organizer.post_form(&format!("{page}/slots/revoke"), &form).await.redirect();
+    assert_eq!(
+        organizer.last_act().await,
+        json!(["organizer", "Took back from \"red\" 3 extra slots in blind/sentences", "Too many"])
+    );
+    red.upload(BLIND, &sentences(3)).await.refused(429, "quota_exceeded");
+    let again = json!({"phase": "blind", "reason": "Again"});
+    organizer.order("teams/1/slots/revoke", again).await.refused(409, "no_extra_slots");
+    organizer.order("teams/1/slots", grant).await.done();
+    assert_eq!(red.get(&format!("{BLIND}/quota")).await.ok()["subtasks"][0]["left"], 2);
+}
+
+#[tokio::test]
+async fn a_later_close_does_not_hide_released_scores_unless_the_release_moves_too() {
+    let timed = format!("{DEFINITION}release = 2030-04-01");
+    let (test, organizer) = TestApp::hosting_as(&timed).await;
+    test.team("red").await.submit(BLIND, &sentences(1)).await;
+    test.set_time("2030-04-02T12:00:00Z");
+    let later = timed.replace("closes = 2030-03-31", "closes = 2030-04-10");
+    organizer.put_zip(COMPETITION, &corpus::competition(&later)).await.refused(409, "already_released");
+    let moved = later.replace("release = 2030-04-01", "release = 2030-04-11");
+    organizer.put_zip(COMPETITION, &corpus::competition(&moved)).await.ok();
+}

@@ -22,6 +22,8 @@ fn values(parameter: &str) -> &'static [&'static str] {
         "invitation" => &["unknown"],
         "account" => &["2", "999"],
         "credential" => &["999"],
+        "number" => &["1", "4"],
+        "key" => &["unknown"],
         "size" => &["2"],
         "data" => &["inputs", "sample", "gold"],
         other => panic!("give the route parameter {{{other}}} its test values in support/routes.rs"),

@@ -11,7 +11,7 @@ use crate::app::App;
 use crate::error::Result;
 use crate::http::extract::Managing;
 use crate::service::manage::decisions::{self, Ruled, Ruling};
-use crate::service::manage::grants::{self, DeadlineGrant, SlotGrant};
+use crate::service::manage::grants::{self, DeadlineGrant, SlotGrant, SlotRevocation};
 use crate::service::manage::merge::{self, Merge};
 use crate::service::manage::refunds;
 use crate::service::manage::teams::{self, TeamFile, TeamList, TeamQuery};
@@ -25,6 +25,7 @@ pub fn router() -> OpenApiRouter<App> {
         .routes(routes!(list_team_submissions))
         .routes(routes!(decide_about_teams))
         .routes(routes!(grant_slots))
+        .routes(routes!(revoke_slots))
         .routes(routes!(grant_deadline))
         .routes(routes!(merge_team))
         .routes(routes!(refund_entry))
@@ -74,6 +75,18 @@ async fn grant_slots(
     Json(grant): Json<SlotGrant>,
 ) -> Result<StatusCode> {
     grants::grant_slots(visit.organizer()?, team, &grant).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Take back the extra slots that a team has not used
+#[utoipa::path(post, path = "/competitions/{slug}/manage/teams/{team}/slots/revoke", tag = "manage",
+    responses((status = 204)))]
+async fn revoke_slots(
+    Managing(visit): Managing,
+    Path((_slug, team)): Path<(String, TeamId)>,
+    Json(revocation): Json<SlotRevocation>,
+) -> Result<StatusCode> {
+    grants::revoke_slots(visit.organizer()?, team, &revocation).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 

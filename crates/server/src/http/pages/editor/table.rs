@@ -95,7 +95,7 @@ const PHASE: &[Group] = &[
     ]),
     ("Scores", "", &[
         ("feedback", "Feedback", Choice(&[("none", "None until release"), ("public", "On the public part"), ("ladder", "Ladder on the public part"), ("full", "Full scores at once")]), "What a team learns of its entries."),
-        ("counts", "Entry that counts", Choice(&[("last", "The latest"), ("best", "The best"), ("chosen", "The team’s choice")]), ""),
+        ("counts", "Entry that counts", Choice(&[("last", "The latest"), ("best", "The best"), ("chosen", "The team’s choice"), ("chosen_many", "All that the team chooses"), ("all", "Every entry")]), ""),
         ("leaderboard", "Leaderboard", Choice(&[("public", "For everyone"), ("participants", "For participants"), ("organizers", "For organizers")]), ""),
         ("release", "Release scores", Text, "A time. Without one, you release them."),
         ("follows", "Later entries for", Text, "The id of a finished phase. Its results are then frozen, and shown beside these."),

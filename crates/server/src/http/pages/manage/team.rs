@@ -15,7 +15,7 @@ use crate::http::pages::form::{Posted, Typed};
 use crate::http::pages::frame::{Frame, address};
 use crate::http::routes::Routes;
 use crate::service::manage::decisions::{self, Decision, Ruling};
-use crate::service::manage::grants::{self, DeadlineGrant, SlotGrant};
+use crate::service::manage::grants::{self, DeadlineGrant, SlotGrant, SlotRevocation};
 use crate::service::manage::merge::{self, Merge};
 use crate::service::manage::refunds;
 use crate::service::manage::teams::{self, TeamFile};
@@ -29,6 +29,7 @@ pub fn routes() -> Routes {
         .add("/c/{slug}/manage/teams/{team}", get(show))
         .add("/c/{slug}/manage/teams/{team}/decision", post(decide))
         .add("/c/{slug}/manage/teams/{team}/slots", post(grant_slots))
+        .add("/c/{slug}/manage/teams/{team}/slots/revoke", post(revoke_slots))
         .add("/c/{slug}/manage/teams/{team}/deadline", post(grant_deadline))
         .add("/c/{slug}/manage/teams/{team}/refund", post(refund))
         .add("/c/{slug}/manage/teams/{team}/merge", post(merge))
@@ -47,6 +48,7 @@ struct TeamPage<'a> {
     uploads: SubmissionList,
     choices: Vec<Choice>,
     rounds_with_quota: Vec<(String, String)>,
+    rounds_with_extras: Vec<(String, String)>,
     rounds_that_close: Vec<(String, String)>,
     refundable: Vec<(EntryId, String)>,
     may_merge: bool,
@@ -78,6 +80,10 @@ async fn page(frame: &Frame, visit: &Visit, team: TeamId) -> Result<Response> {
         uploads: submissions::of_competition(visit.organizer()?, Some(team), latest).await?,
         choices: choices(&[file.team.status]),
         rounds_with_quota: round_options(visit, |round| round.quota != Quota::default()),
+        rounds_with_extras: round_options(visit, |round| {
+            let mut with_extras = file.rounds.iter().filter(|it| it.quota.extra_left > 0);
+            with_extras.any(|it| it.phase == round.phase && it.quota.subtask == round.subtask)
+        }),
         rounds_that_close: round_options(visit, |round| round.window.closes.is_some()),
         refundable,
         may_merge: matches!(file.team.status, TeamStatus::Active | TeamStatus::Pending),
@@ -163,6 +169,24 @@ async fn grant_slots(
         SlotGrant { phase, subtask, slots: form.slots.trim().parse().unwrap_or(0), reason: form.reason };
     let outcome = grants::grant_slots(visit.organizer()?, team, &grant).await;
     finish(frame, &visit, team, ("slots", typed), outcome.map(|()| "The extra slots are granted.")).await
+}
+
+#[derive(Deserialize)]
+struct RevocationForm {
+    round: String,
+    reason: String,
+}
+
+async fn revoke_slots(
+    frame: Frame,
+    Managing(visit): Managing,
+    Path((_, team)): TeamPath,
+    Posted(form, typed): Posted<RevocationForm>,
+) -> Result<Response> {
+    let (phase, subtask) = phase_and_subtask(&form.round);
+    let revocation = SlotRevocation { phase, subtask, reason: form.reason };
+    let outcome = grants::revoke_slots(visit.organizer()?, team, &revocation).await;
+    finish(frame, &visit, team, ("revoke", typed), outcome.map(|()| "The extra slots are taken back.")).await
 }
 
 #[derive(Deserialize)]

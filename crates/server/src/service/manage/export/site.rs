@@ -2,17 +2,21 @@
 //!
 //! It is made to be published, so it holds only what a visitor may know.
 
+use std::collections::BTreeSet;
+
 use anyhow::Context;
 use bytes::Bytes;
 use futures_util::{Stream, StreamExt, stream};
 use serde_json::json;
 use tallyard_competition::{Feedback, archive};
+use tallyard_scorer::Scores;
 
 use super::zipping::zipped;
 use crate::error::{Error, Fault, Kind, Refusal, Result};
+use crate::service::columns::{self, BoardColumn};
 use crate::service::editing::is_at;
 use crate::service::leaderboards::{self, Leaderboard};
-use crate::service::visit::{Organizer, Visit};
+use crate::service::visit::{Organizer, RoundView, Visit};
 use crate::store::ids::EntryId;
 use crate::store::{entries, submissions};
 
@@ -28,6 +32,7 @@ pub struct SiteBoard {
     pub title: String,
     /// Its CSV file's path in the archive.
     pub csv: String,
+    pub columns: Vec<BoardColumn>,
     pub board: Leaderboard,
 }
 
@@ -40,18 +45,23 @@ impl Site {
         let visit = Visit::open(&visit.app, None, &visit.competition.slug).await?;
         ensure_nothing_is_secret(&visit)?;
         let mut boards = Vec::new();
-        let views: Vec<_> = visit.rounds().flat_map(|view| view.in_each_track()).collect();
+        let views: Vec<_> =
+            visit.rounds().flat_map(RoundView::in_each_track).flat_map(RoundView::on_each_board).collect();
         for view in views.into_iter().filter(|view| view.disclosure.board.is_some()) {
             let (phase, subtask) = (visit.phase(&view.round.phase)?, view.subtask);
             let track = view
                 .track
                 .map(|track| (format!("/{}", track.id), format!(" · {}", track.title)))
                 .unwrap_or_default();
+            let layout = view.layout.filter(|_| subtask.boards.len() > 1);
+            let layout =
+                layout.map(|it| (format!(".{}", it.id), format!(" · {}", it.title))).unwrap_or_default();
             boards.push(SiteBoard {
+                columns: columns::printed(&view),
                 phase: phase.id.clone(),
                 subtask: subtask.id.clone(),
-                title: format!("{} · {}{}", subtask.title, phase.title, track.1),
-                csv: format!("results/{}/{}{}.csv", phase.id, subtask.id, track.0),
+                title: format!("{} · {}{}{}", subtask.title, phase.title, track.1, layout.1),
+                csv: format!("results/{}/{}{}{}.csv", phase.id, subtask.id, track.0, layout.0),
                 board: leaderboards::whole(&visit, view).await?,
             });
         }
@@ -65,14 +75,18 @@ impl Site {
     ) -> Result<impl Stream<Item = Result<Bytes>> + Send + use<>> {
         let Self { visit, boards } = self;
         let mut expected = String::new();
-        let mut counting = Vec::new();
+        let mut counting = BTreeSet::new();
         for SiteBoard { phase, subtask, csv, board, .. } in boards {
             files.push((csv, board.to_csv()?.into()));
+            let measures = visit.round(&phase, &subtask)?.measures();
             for row in board.rows {
+                // A computed column depends on the other rows, so scoring one entry does not give it.
+                let is_scored = |name: &str| measures.iter().any(|measure| measure.name == name);
+                let scores: Scores = row.scores.iter().filter(|(name, _)| is_scored(name)).collect();
                 let (round, prediction) = (format!("{phase}/{subtask}"), prediction_path(row.entry));
-                let line = json!({"round": round, "track": board.track, "team": row.team, "prediction": prediction, "scores": row.scores});
+                let line = json!({"round": round, "track": board.track, "team": row.team, "prediction": prediction, "scores": scores});
                 expected += &format!("{line}\n");
-                counting.push((row.entry, subtask.clone()));
+                counting.insert((row.entry, subtask.clone()));
             }
         }
         files.push(("results/expected.jsonl".to_owned(), expected.into()));
@@ -99,6 +113,8 @@ fn ensure_nothing_is_secret(visit: &Visit) -> Result<()> {
         let last_deadline = view.round.window.closes.max(view.record.last_extension.map(Into::into));
         let reason = if !view.disclosure.gold {
             "its gold is not published; set publish_gold"
+        } else if view.disclosure.conceals {
+            "anyone could compute its hidden columns from the archive; show them, or take them off the board"
         } else if view.round.active.is_some()
             && view.round.follows.is_none()
             && last_deadline.is_none_or(|deadline| now < deadline)
