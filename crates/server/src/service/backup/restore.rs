@@ -55,7 +55,7 @@ async fn load(
             Item::Rows { table: name, packed } => {
                 let table = tables.iter().find(|table| table.name == name);
                 loader
-                    .insert(table.with_context(|| format!("there is no table {name}"))?, &packed.unpack()?)
+                    .insert(table.with_context(|| format!("there is no table {name}"))?, packed.unpack()?)
                     .await
             }
             Item::File { key, content } => files.add(key, content.into()).await,

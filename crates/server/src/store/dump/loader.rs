@@ -97,7 +97,17 @@ impl Loader {
         })
     }
 
-    pub async fn insert(&mut self, table: &Table, rows: &[Row]) -> anyhow::Result<()> {
+    pub async fn insert(&mut self, table: &Table, mut rows: Vec<Row>) -> anyhow::Result<()> {
+        if matches!(self.conn, Conn::PostgresTx(_)) {
+            // SQLite keeps a NUL that PostgreSQL refuses, and one user's text must not bar the move.
+            for cell in rows.iter_mut().flatten() {
+                if let Cell::Text(Some(text)) = cell
+                    && text.contains('\0')
+                {
+                    *text = text.replace('\0', "\u{fffd}");
+                }
+            }
+        }
         let start = format!(r#"INSERT INTO "{}" ({}) "#, table.name, table.column_list());
         for rows in rows.chunks(CELLS_PER_STATEMENT / table.columns.len()) {
             match &mut self.conn {

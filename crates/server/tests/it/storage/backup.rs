@@ -6,6 +6,7 @@ use axum::http::{Method, StatusCode};
 use serde_json::json;
 use tallyard::service::backup::{self, Summary};
 use tallyard::store::blobs::Blobs;
+use tallyard::store::db::Db;
 use tallyard::store::schema;
 use tallyard_competition::archive::write_zip;
 use tokio_util::sync::CancellationToken;
@@ -220,6 +221,20 @@ async fn a_backup_has_the_files_of_active_learning() {
     let team = test.team("red").await;
     team.post_file(&format!("{OPEN}/active/tags/predictions/2"), "run.zip", &step, &[]).await.ok();
     assert_eq!(save(&place).await.1.files, 2);
+}
+
+#[tokio::test]
+async fn a_nul_in_sqlite_does_not_bar_the_move_to_postgres() {
+    let (place, target) = (Place::local(), Place::shared().await);
+    let test = place.serve().await;
+    announce(&test.host(&corpus::competition(DEFINITION)).await).await;
+    let Db::Sqlite { writer, .. } = &test.app.db else { panic!("a local place has SQLite") };
+    sqlx::raw_sql("UPDATE announcements SET title = 'a' || char(0) || 'b'").execute(writer).await.unwrap();
+    restore(&target, &save(&place).await.0).await.unwrap();
+    let restored = target.serve().await;
+    let listed = restored.visitor.get(&format!("{COMPETITION}/announcements")).await.ok();
+    let expected = if target.database_url.is_some() { "a\u{fffd}b" } else { "a\0b" };
+    assert_eq!(listed["announcements"][0]["title"], expected);
 }
 
 /// A key in a column of another name would be left out of backups, and its file removed as unused.
