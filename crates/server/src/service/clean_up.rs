@@ -1,7 +1,7 @@
 //! Removes the files that no row refers to: those of uploads that failed half-way, or whose process died.
 //!
 //! A key is random, and gets its row moments after its file is written or never. So an old file without a row will
-//! not get one, whatever other processes do. No row with a key is ever deleted, so no backup in progress needs it.
+//! not get one, whatever other processes do.
 
 use crate::app::App;
 use crate::error::{Error, Result};
