@@ -4,9 +4,12 @@ It fails if any upload gets an error, or lacks one of its three scores.
 """
 
 import argparse
+import io
 import itertools
+import os
 import statistics
 import time
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -14,6 +17,14 @@ from pathlib import Path
 from harness import Client, folder_files, fresh_server, seconds
 from history import fill
 from upload import upload_and_score
+
+
+def padded(path: Path, mebibytes: int) -> bytes:
+    buffer = io.BytesIO(path.read_bytes())
+    if mebibytes:
+        with zipfile.ZipFile(buffer, "a") as archive:
+            archive.writestr("model.bin", os.urandom(mebibytes << 20))
+    return buffer.getvalue()
 
 
 def take_turn(team: Client, content: bytes) -> float:
@@ -31,9 +42,13 @@ def main() -> None:
     parser.add_argument("--uploads-each", type=int, default=10, help="in the history")
     parser.add_argument("--rushing", type=int, default=500)
     parser.add_argument("--at-once", type=int, default=100)
+    parser.add_argument("--padding", type=int, default=0, metavar="MIB", help="a stray file in each zip")
     parser.add_argument("--postgres", metavar="URL")
     arguments = parser.parse_args()
-    zips = [path.read_bytes() for path in sorted(arguments.conformance.glob("defteval-systems/test-*.zip"))]
+    zips = [
+        padded(path, arguments.padding)
+        for path in sorted(arguments.conformance.glob("defteval-systems/test-*.zip"))
+    ]
 
     with fresh_server(arguments.binary, arguments.postgres) as server:
         fill(server, arguments.teams, arguments.uploads_each)
