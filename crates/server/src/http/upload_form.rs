@@ -3,16 +3,16 @@
 use std::collections::BTreeMap;
 
 use anyhow::Context;
-use axum::extract::{DefaultBodyLimit, FromRequest, Multipart, Request};
+use axum::extract::{DefaultBodyLimit, FromRequest, FromRequestParts, Multipart, Request};
 use axum::http::header;
 use bytes::Bytes;
 use futures_util::TryStreamExt;
 
-use super::extract::Caller;
+use super::extract::{Caller, ClientAddress};
 use super::pace::Reception;
 use crate::clock::Time;
 use crate::error::{Error, Kind, Refusal, Result};
-use crate::service::intake::{Received, Room, Spool};
+use crate::service::intake::{Origin, Received, Room, Spool};
 use crate::service::upload::Upload;
 
 /// Room for a form's other fields and its boundaries.
@@ -131,7 +131,7 @@ pub async fn read_body(request: Request, limit: usize) -> Result<Received> {
 }
 
 /// Refuses a declared length at once, and caps a body that declares none. The file counts against the share
-/// of the request's [`Caller`].
+/// of the request's [`Caller`], or else of its address.
 async fn receive(request: Request, limit: usize, overhead: usize) -> Result<Received> {
     let declared = request
         .headers()
@@ -140,10 +140,13 @@ async fn receive(request: Request, limit: usize, overhead: usize) -> Result<Rece
     if declared.is_some_and(|length| length > limit + overhead) {
         return Err(too_large(limit));
     }
-    let (head, body) = request.into_parts();
-    let reception = head.extensions.get::<Reception>().context("a body was read without its time limits")?;
+    let (mut head, body) = request.into_parts();
+    let reception =
+        head.extensions.get::<Reception>().cloned().context("a body was read without its time limits")?;
     reception.mark_spooled();
-    let sender = head.extensions.get::<Caller>().and_then(|caller| Some(caller.0.as_ref()?.id));
+    let Ok(ClientAddress(address)) = ClientAddress::from_request_parts(&mut head, &reception.app).await;
+    let user = head.extensions.get::<Caller>().and_then(|caller| caller.0.as_ref());
+    let sender = user.map_or(Origin::Visitor(address), |user| Origin::Person(user.id));
     let mut spool = Spool::open(&reception.app, sender)?;
     let mut chunks = body.into_data_stream();
     while let Some(chunk) = chunks.try_next().await.map_err(broken)? {

@@ -3,6 +3,7 @@
 
 use std::collections::HashMap;
 use std::io::{self, Read, Seek};
+use std::net::IpAddr;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -26,11 +27,19 @@ const PARTS_OF_A_LANE: usize = 32;
 const TURNS_PER_PERSON: usize = 4;
 const RETRY_AFTER: Duration = Duration::from_secs(10);
 
+/// Whose share a file counts against.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Origin {
+    Person(UserId),
+    Visitor(IpAddr),
+}
+
 /// It guards one process's disk and memory, so each process has its own.
 pub struct Intake {
     incoming: Mutex<Incoming>,
     usual: Lane,
     large: Lane,
+    checks: Arc<Semaphore>,
     large_unpacking: Arc<Semaphore>,
     /// The bytes left for forms and JSON.
     pub(crate) forms: Arc<Semaphore>,
@@ -39,7 +48,7 @@ pub struct Intake {
 #[derive(Default)]
 struct Incoming {
     bytes: usize,
-    by_sender: HashMap<Option<UserId>, Share>,
+    by_sender: HashMap<Origin, Share>,
 }
 
 struct Share {
@@ -65,7 +74,7 @@ pub struct Spool {
 /// One file's part of its sender's share.
 struct Claim {
     app: App,
-    sender: Option<UserId>,
+    sender: Origin,
     bytes: usize,
     turns: Arc<Semaphore>,
 }
@@ -89,6 +98,7 @@ impl Intake {
             incoming: Mutex::default(),
             usual: Lane::new(limits.usual_memory),
             large: Lane::new(limits.large_memory),
+            checks: Arc::new(Semaphore::new(cores())),
             large_unpacking: Arc::new(Semaphore::new(cores().div_ceil(2))),
             forms: Arc::new(Semaphore::new(limits.form_memory)),
         }
@@ -98,6 +108,11 @@ impl Intake {
     pub fn load(&self) -> (usize, usize) {
         let incoming = self.incoming();
         (incoming.by_sender.values().map(|share| share.files).sum(), incoming.bytes)
+    }
+
+    /// Leave to ask for a core. A rush queues here, so that scoring and logins do not wait behind all of it.
+    pub(super) async fn check(&self) -> Result<OwnedSemaphorePermit> {
+        acquire(&self.checks, 1).await
     }
 
     /// Leave to unpack more than is usual. Half the cores stay free for everyone else.
@@ -131,7 +146,7 @@ impl Lane {
 }
 
 impl Spool {
-    pub fn open(app: &App, sender: Option<UserId>) -> Result<Self> {
+    pub fn open(app: &App, sender: Origin) -> Result<Self> {
         Ok(Self { claim: Claim::new(app, sender)?, head: Vec::new(), rest: None })
     }
 
@@ -169,7 +184,7 @@ impl Spool {
 }
 
 impl Claim {
-    fn new(app: &App, sender: Option<UserId>) -> Result<Self> {
+    fn new(app: &App, sender: Origin) -> Result<Self> {
         let mut incoming = app.intake.incoming();
         // Every claim and every room holds its sender's turns.
         incoming.by_sender.retain(|_, share| Arc::strong_count(&share.turns) > 1);

@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 use crate::service::upload::inspection::Inspection;
 use crate::store::blobs::BlobKey;
 
-const KEPT: usize = 64;
-const KEPT_UNPACKED_BYTES: usize = 96 * 1024 * 1024;
+const KEPT: usize = 128;
+const KEPT_UNPACKED_BYTES: usize = 256 * 1024 * 1024;
 /// After this, another process has probably taken the job.
 const KEPT_FOR: Duration = Duration::from_secs(5);
 

@@ -247,7 +247,11 @@ async fn inspect(
     let limits = visit.app.limits().upload_archive;
     let usual = visit.app.limits().intake.usual_unpacked_bytes.min(limits.max_unpacked_bytes);
     // A zip's index tells that it is larger, so the first try then inflates nothing.
-    let (inspection, leave) = match within(archive::Limits { max_unpacked_bytes: usual, ..limits }).await? {
+    let first_try = {
+        let _turn = visit.app.intake.check().await?;
+        within(archive::Limits { max_unpacked_bytes: usual, ..limits }).await?
+    };
+    let (inspection, leave) = match first_try {
         Err(archive::ArchiveError::TooLarge { .. }) => {
             let leave = visit.app.intake.unpack_large().await?;
             (within(limits).await?, Some(leave))

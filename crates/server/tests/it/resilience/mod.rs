@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use tallyard::app::App;
 use tallyard::limits::Limits;
-use tallyard::service::intake::{Received, Spool};
+use tallyard::service::intake::{Origin, Received, Spool};
 
 use crate::support::{TestApp, corpus};
 
@@ -32,7 +32,7 @@ fn form(padding: usize) -> Vec<u8> {
 
 /// Holds the memory for a file of this size.
 async fn occupy(app: &App, bytes: usize) -> Received {
-    let mut spool = Spool::open(app, None).unwrap();
+    let mut spool = Spool::open(app, Origin::Visitor([127, 0, 0, 1].into())).unwrap();
     spool.write(&vec![0; bytes]).await.unwrap();
     spool.finish().await.unwrap()
 }
