@@ -4,8 +4,10 @@ mod handoff;
 mod programs;
 mod scoring;
 
+use std::panic::AssertUnwindSafe;
 use std::time::{Duration, Instant};
 
+use futures_util::FutureExt;
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
@@ -67,7 +69,9 @@ async fn see_through(app: &App, job: &Job, work: impl Future<Output = Result<()>
     let heartbeat =
         tokio_util::task::AbortOnDropHandle::new(tokio::spawn(keep_lease(app.clone(), job.clone())));
     let started = Instant::now();
-    let outcome = work.instrument(span).await;
+    // A panic must cost one attempt, and not the worker.
+    let outcome = AssertUnwindSafe(work.instrument(span)).catch_unwind().await;
+    let outcome = outcome.unwrap_or_else(|_| Err(anyhow::anyhow!("a job panicked").into()));
     drop(heartbeat);
     app.metrics.note_job(&outcome, started.elapsed());
     if let Err(error) = outcome {

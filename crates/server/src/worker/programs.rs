@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::scoring::{self, Finished, Work};
 use crate::app::App;
-use crate::error::Result;
+use crate::error::{Result, panicked};
 use crate::service::programs;
 use crate::store::blobs::BlobKey;
 use crate::store::events::Event;
@@ -121,7 +121,7 @@ async fn score(app: &App, runner: &Runner, job: &Job, stop: &CancellationToken) 
             running.await
         }
     };
-    let Some(Packed { outcome, run, blobs }) = ended.context("a program's job panicked")?? else {
+    let Some(Packed { outcome, run, blobs }) = ended.map_err(panicked)?? else {
         return Ok(false);
     };
     futures_util::future::try_join_all(
