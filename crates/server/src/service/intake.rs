@@ -128,7 +128,7 @@ impl Intake {
 impl Room {
     /// For a file that comes from the file store, and so is whole already.
     pub(super) async fn for_stored(app: &App, sender: UserId, bytes: usize) -> Result<Self> {
-        let mut claim = Claim::new(app, Some(sender))?;
+        let mut claim = Claim::new(app, Origin::Person(sender))?;
         claim.grow(bytes)?;
         claim.room_in_time().await
     }
