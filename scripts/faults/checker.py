@@ -72,8 +72,9 @@ def check_team(team: Team, ports: list[int]) -> Iterator[str]:
             yield f"charged: {team.name} had {len(scores)} uploads scored, and its quota is {quotas}"
         rows = client.get(f"{PHASE}/leaderboards/{quotas[0]['subtask']}")["rows"]
         shown = [(row["entries"], round(row["scores"]["f1"], 9)) for row in rows if row["team"] == team.name]
-        if shown != [(len(scores), round(max(scores), 9))]:
-            yield f"board: {team.name} has {len(scores)} entries, at best {max(scores)}; shown is {shown}"
+        expected = [(len(scores), round(max(scores), 9))] if scores else []
+        if shown != expected:
+            yield f"board: {team.name}'s entries and best score are {shown}, not {expected}"
 
 
 def scorings(topology: Topology) -> int:
