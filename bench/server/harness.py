@@ -80,6 +80,12 @@ class Client:
         self.connection.close()
 
 
+def unhurried(client: Client, path: str) -> float:
+    """The time of a request that follows a pause, and so gets no copy that was made for a crowd."""
+    time.sleep(0.006)
+    return seconds(lambda: client.send("GET", path))
+
+
 class Installation:
     """A data folder and, given a PostgreSQL address, a schema of its own."""
 
@@ -92,9 +98,11 @@ class Installation:
             subprocess.run(["psql", "-q", postgres, "-c", f"CREATE SCHEMA {schema}"], check=True)
             self.environment["TALLYARD_DATABASE_URL"] = f"{postgres}?options=-c%20search_path%3D{schema}"
 
+    def run(self, *arguments: str | Path) -> str:
+        return subprocess.check_output([self.binary, *arguments], env=self.environment, text=True).strip()
+
     def add_user(self, name: str, role: str = "participant") -> str:
-        command = [str(self.binary), "admin", "add-user", name, "--role", role]
-        return subprocess.check_output(command, env=self.environment, text=True).strip()
+        return self.run("admin", "add-user", name, "--role", role)
 
     @contextlib.contextmanager
     def serving(self) -> Iterator["Server"]:
@@ -123,6 +131,10 @@ class Server:
         organizer = Client(self.address, self.installation.add_user(f"{slug} organizer", "admin"))
         organizer.send("PUT", f"/api/v1/competitions/{slug}", zipped(files), "application/zip")
         return organizer
+
+    def client(self, name: str) -> Client:
+        """Of an account that exists."""
+        return Client(self.address, self.installation.run("admin", "token", name))
 
     def team(self, slug: str, name: str) -> Client:
         founder = Client(self.address, self.installation.add_user(name))

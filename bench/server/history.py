@@ -1,14 +1,23 @@
-"""A generated three-subtask competition, filled through the API with many teams and uploads."""
+"""Fills a three-subtask competition with many teams and uploads through the API, and keeps it as a backup.
 
+The other benchmarks restore that backup, on either database.
+"""
+
+import argparse
+import contextlib
 import random
+import tempfile
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
-from harness import Client, Server, zipped
+from harness import Installation, Server, fresh_server, zipped
 
 SLUG = "large"
 PHASE = f"/api/v1/competitions/{SLUG}/phases/open"
-SENTENCES = 200
+ORGANIZER, PARTICIPANT = f"{SLUG} organizer", "Team 0"
+SENTENCES = 50
 SUBTASKS = ("sentences", "tags", "relations")
 
 
@@ -38,20 +47,54 @@ def competition() -> dict[str, bytes]:
     return {"competition.toml": definition.encode(), **gold}
 
 
-def fill(server: Server, teams: int, uploads_each: int) -> tuple[Client, Client]:
-    """Returns the organizer and one participant, once everything is scored."""
-    organizer = server.host(SLUG, competition())
+def fill(server: Server, teams: int, uploads_each: int) -> None:
+    server.host(SLUG, competition())
+    # Teams share files, since making each anew would take longer than scoring it.
+    zips = [zipped(labelled(seed)) for seed in range(1, 10_008)]
 
-    def play(number: int) -> Client:
+    def play(number: int) -> None:
         team = server.team(SLUG, f"Team {number}")
-        for turn in range(1, uploads_each + 1):
-            wait = "true" if turn == uploads_each else "false"
-            team.upload(f"{PHASE}/submissions?wait={wait}", zipped(labelled(number * uploads_each + turn)))
+        for turn, content in enumerate(random.Random(number).sample(zips, uploads_each), 1):
+            team.upload(f"{PHASE}/submissions?wait={str(turn == uploads_each).lower()}", content)
         team.close()
-        return team
 
-    start = time.perf_counter()
-    with ThreadPoolExecutor(4) as pool:
-        participant, *_ = pool.map(play, range(teams))
-    print(f"{teams} teams sent {teams * uploads_each} uploads in {time.perf_counter() - start:.0f} s")
-    return organizer, participant
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(play, range(teams)))
+
+
+def parser(description: str | None) -> argparse.ArgumentParser:
+    """With the arguments that `restored` reads."""
+    made = argparse.ArgumentParser(description=description)
+    made.add_argument("binary", type=Path)
+    made.add_argument("history", type=Path, help="the backup that history.py writes")
+    made.add_argument("--postgres", metavar="URL")
+    return made
+
+
+@contextlib.contextmanager
+def restored(arguments: argparse.Namespace) -> Iterator[Installation]:
+    with tempfile.TemporaryDirectory() as folder:
+        installation = Installation(arguments.binary, Path(folder), arguments.postgres)
+        start = time.perf_counter()
+        print(
+            installation.run("restore", arguments.history), f"That took {time.perf_counter() - start:.1f} s."
+        )
+        yield installation
+
+
+def main() -> None:
+    options = parser(__doc__)
+    options.add_argument("--teams", type=int, default=1000)
+    options.add_argument("--uploads-each", type=int, default=10)
+    arguments = options.parse_args()
+    with fresh_server(arguments.binary, arguments.postgres) as server:
+        start = time.perf_counter()
+        fill(server, arguments.teams, arguments.uploads_each)
+        filled = time.perf_counter()
+        print(f"{arguments.teams * arguments.uploads_each} uploads in {filled - start:.0f} s")
+        saved = server.installation.run("backup", arguments.history)
+        print(saved, f"That took {time.perf_counter() - filled:.1f} s.")
+
+
+if __name__ == "__main__":
+    main()

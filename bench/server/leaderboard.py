@@ -3,7 +3,6 @@
 It needs wrk and nginx on the PATH.
 """
 
-import argparse
 import contextlib
 import itertools
 import re
@@ -18,8 +17,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from harness import Client, Installation, Server, seconds, zipped
-from history import PHASE, SLUG, fill, labelled
+from harness import Client, Installation, Server, seconds, unhurried, zipped
+from history import PHASE, SLUG, labelled, parser, restored
 
 BOARDS = {
     "json": f"{PHASE}/leaderboards/sentences?limit=1000",
@@ -129,17 +128,6 @@ def beside_nginx(server: Server) -> None:
         )
 
 
-def unhurried(client: Client, path: str) -> float:
-    time.sleep(0.02)
-    return seconds(partial(client.send, "GET", path))
-
-
-def resident_mebibytes(server: Server) -> float:
-    status = re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{server.pid}/status").read_text())
-    assert status
-    return int(status[1]) / 1024
-
-
 def restart(installation: Installation) -> None:
     start = time.perf_counter()
     with installation.serving() as server:
@@ -147,22 +135,14 @@ def restart(installation: Installation) -> None:
         visitor.send("GET", "/readyz")
         ready = time.perf_counter() - start
         time.sleep(2)
-        idle = resident_mebibytes(server)
+        idle = server.mebibytes("VmRSS")
         first = seconds(partial(visitor.send, "GET", BOARDS["json"]))
         print(f"ready after {ready * 1000:.0f} ms; idle {idle:.1f} MiB; first board {first * 1000:.0f} ms")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("binary", type=Path)
-    parser.add_argument("--teams", type=int, default=1000)
-    parser.add_argument("--uploads-each", type=int, default=10)
-    parser.add_argument("--postgres", metavar="URL")
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        installation = Installation(arguments.binary, Path(folder), arguments.postgres)
+    with restored(parser(__doc__).parse_args()) as installation:
         with installation.serving() as server:
-            fill(server, arguments.teams, arguments.uploads_each)
             beside_nginx(server)
         restart(installation)
 

@@ -4,19 +4,17 @@ Pages are found by following links, as an organizer and as a participant, and AP
 document. Each is asked once and then timed, so the first request, which fills caches, is shown apart.
 """
 
-import argparse
 import html
 import re
 import statistics
 from collections import deque
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
-from harness import Client, fresh_server, seconds
-from history import PHASE, SLUG, fill
+from harness import Client, seconds, unhurried
+from history import ORGANIZER, PARTICIPANT, PHASE, SLUG, parser, restored
 
-REPEATS = 9
+REPEATS = 5
 TARGET_MS = 50
 PARAMETERS = {"slug": SLUG, "phase": "open", "subtask": "tags", "data": "sample"}
 # These stream every upload, so they are downloads rather than pages.
@@ -45,7 +43,7 @@ def time_everything(client: Client, start: list[str]) -> Iterator[tuple[float, f
             continue
         links = re.findall(r'<a [^>]*href="(/[^"#]*)', bodies[0].decode(errors="replace"))
         waiting.extend(html.unescape(link) for link in links)
-        times = [seconds(partial(client.send, "GET", address)) for _ in range(REPEATS)]
+        times = [unhurried(client, address) for _ in range(REPEATS)]
         yield statistics.median(times) * 1000, first * 1000, address
 
 
@@ -54,14 +52,8 @@ def read_into(bodies: list[bytes], client: Client, address: str) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("binary", type=Path)
-    parser.add_argument("--teams", type=int, default=1000)
-    parser.add_argument("--uploads-each", type=int, default=10)
-    parser.add_argument("--postgres", metavar="URL")
-    arguments = parser.parse_args()
-    with fresh_server(arguments.binary, arguments.postgres) as server:
-        clients = fill(server, arguments.teams, arguments.uploads_each)
+    with restored(parser(__doc__).parse_args()) as installation, installation.serving() as server:
+        clients = server.client(ORGANIZER), server.client(PARTICIPANT)
         board = partial(clients[0].send, "GET", f"{PHASE}/leaderboards/sentences?wait=true")
         print(f"intervals and groups of a whole board: {seconds(board):.1f} s")
         whole_board = f"/c/{SLUG}/leaderboards/open/tags?limit=1000"

@@ -3,7 +3,6 @@
 It fails if any upload gets an error, or lacks one of its three scores.
 """
 
-import argparse
 import io
 import itertools
 import os
@@ -14,8 +13,8 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from harness import Client, folder_files, fresh_server, seconds
-from history import fill
+from harness import Client, folder_files, seconds
+from history import parser, restored
 from upload import upload_and_score
 
 
@@ -35,23 +34,18 @@ def take_turn(team: Client, content: bytes) -> float:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("binary", type=Path)
-    parser.add_argument("conformance", type=Path, help="the folder with defteval/ and defteval-systems/")
-    parser.add_argument("--teams", type=int, default=1000, help="in the history")
-    parser.add_argument("--uploads-each", type=int, default=10, help="in the history")
-    parser.add_argument("--rushing", type=int, default=500)
-    parser.add_argument("--at-once", type=int, default=100)
-    parser.add_argument("--padding", type=int, default=0, metavar="MIB", help="a stray file in each zip")
-    parser.add_argument("--postgres", metavar="URL")
-    arguments = parser.parse_args()
+    options = parser(__doc__)
+    options.add_argument("conformance", type=Path, help="the folder with defteval/ and defteval-systems/")
+    options.add_argument("--rushing", type=int, default=500)
+    options.add_argument("--at-once", type=int, default=100)
+    options.add_argument("--padding", type=int, default=0, metavar="MIB", help="a stray file in each zip")
+    arguments = options.parse_args()
     zips = [
         padded(path, arguments.padding)
         for path in sorted(arguments.conformance.glob("defteval-systems/test-*.zip"))
     ]
 
-    with fresh_server(arguments.binary, arguments.postgres) as server:
-        fill(server, arguments.teams, arguments.uploads_each)
+    with restored(arguments) as installation, installation.serving() as server:
         server.host("defteval", folder_files(arguments.conformance / "defteval"))
         teams = [server.team("defteval", f"Late team {number}") for number in range(arguments.rushing)]
         for team in teams:
