@@ -83,14 +83,13 @@ impl Draws {
         let mut swaps = vec![[0; 2]; SAMPLES / BATCH * bundles];
         random.fill_bytes(swaps.as_flattened_mut());
 
-        let mut picks = Vec::with_capacity(SAMPLES / BATCH * (bundles + BATCH));
-        for _ in 0..SAMPLES / BATCH {
-            let mut counts = vec![0_u16; bundles];
+        let mut picks = vec![[0; 2]; SAMPLES / BATCH * (bundles + BATCH)];
+        for counts in picks.chunks_mut(bundles + BATCH).filter(|_| bundles > 0) {
             for _ in 0..bundles {
-                counts[index_below(bundles, &mut random)] += 1;
+                let count = &mut counts[index_below(bundles, &mut random)];
+                *count = (u16::from_le_bytes(*count) + 1).to_le_bytes();
             }
-            picks.extend(counts.iter().map(|count| count.to_le_bytes()));
-            picks.extend(counts.iter().cycle().take(BATCH).map(|count| count.to_le_bytes()));
+            (0..BATCH).for_each(|again| counts[bundles + again] = counts[again]);
         }
         Self { units, swaps, picks }
     }

@@ -1,16 +1,30 @@
 //! CSV and TSV.
 
+use std::cell::RefCell;
+
 use csv::StringRecord;
+use csv_core::ReadRecordResult;
 
 use super::header::{Grid, MOST_TITLE_ROWS, likeness};
 use super::{Format, Sink};
 use crate::Problem;
 use crate::formats::plain::LineCounter;
 
+/// A separator, and whether quotes are markup.
+type Dialect = (u8, bool);
+
+thread_local! {
+    /// Building a parser takes longer than reading a small file, and a submission can have thousands.
+    static IDLE_PARSERS: RefCell<Vec<(Dialect, Box<csv_core::Reader>)>> = RefCell::default();
+}
+
 /// The records of a text, with their lines. One buffer serves them all.
 pub(crate) struct Records<'a> {
     text: &'a str,
-    reader: csv::Reader<&'a [u8]>,
+    position: usize,
+    parser: Option<(Dialect, Box<csv_core::Reader>)>,
+    fields: Vec<u8>,
+    field_ends: Vec<usize>,
     record: StringRecord,
     lines: LineCounter<'a>,
 }
@@ -22,19 +36,59 @@ impl<'a> Records<'a> {
     }
 
     fn new(text: &'a str, separator: u8, quoting: bool) -> Self {
-        let mut builder = csv::ReaderBuilder::new();
-        builder.has_headers(false).flexible(true).delimiter(separator).quoting(quoting);
-        let reader = builder.from_reader(text.as_bytes());
-        Self { text, reader, record: StringRecord::new(), lines: LineCounter::new(text) }
+        let dialect = (separator, quoting);
+        let idle =
+            IDLE_PARSERS.with_borrow_mut(|idle| idle.extract_if(.., |(known, _)| *known == dialect).next());
+        let build =
+            || (dialect, csv_core::ReaderBuilder::new().delimiter(separator).quoting(quoting).build().into());
+        Self {
+            text,
+            position: 0,
+            parser: Some(idle.unwrap_or_else(build)),
+            fields: vec![0; 512],
+            field_ends: vec![0; 16],
+            record: StringRecord::new(),
+            lines: LineCounter::new(text),
+        }
     }
 
     pub fn next_record(&mut self) -> Option<(usize, &StringRecord)> {
-        // The reader's own position is before any blank lines that it is about to skip.
-        let start = self.reader.position().byte() as usize;
-        let blank =
-            self.text.as_bytes()[start..].iter().take_while(|byte| matches!(byte, b'\r' | b'\n')).count();
-        let found = self.reader.read_record(&mut self.record).expect("text in memory is valid UTF-8");
-        found.then(|| (self.lines.line_at(start + blank), &self.record))
+        let (_, parser) = self.parser.as_mut()?;
+        let bytes = self.text.as_bytes();
+        let blank = bytes[self.position..].iter().take_while(|byte| matches!(byte, b'\r' | b'\n')).count();
+        let start = self.position + blank;
+        let (mut length, mut count) = (0, 0);
+        loop {
+            let (result, read, written, ended) = parser.read_record(
+                &bytes[self.position..],
+                &mut self.fields[length..],
+                &mut self.field_ends[count..],
+            );
+            (self.position, length, count) = (self.position + read, length + written, count + ended);
+            match result {
+                ReadRecordResult::InputEmpty => {}
+                ReadRecordResult::OutputFull => self.fields.resize(2 * self.fields.len(), 0),
+                ReadRecordResult::OutputEndsFull => self.field_ends.resize(2 * self.field_ends.len(), 0),
+                ReadRecordResult::Record => break,
+                ReadRecordResult::End => return None,
+            }
+        }
+        let fields = str::from_utf8(&self.fields[..length]).expect("only ASCII was taken out of the text");
+        self.record.clear();
+        self.field_ends[..count].iter().fold(0, |start, &end| {
+            self.record.push_field(&fields[start..end]);
+            end
+        });
+        Some((self.lines.line_at(start), &self.record))
+    }
+}
+
+impl Drop for Records<'_> {
+    fn drop(&mut self) {
+        if let Some((dialect, mut parser)) = self.parser.take() {
+            parser.reset();
+            IDLE_PARSERS.with_borrow_mut(|idle| idle.push((dialect, parser)));
+        }
     }
 }
 
