@@ -7,6 +7,7 @@ use anyhow::Context;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
+use crate::background;
 use crate::clock::{Clock, Time};
 use crate::error::{Result, panicked};
 use crate::limits::Limits;
@@ -107,7 +108,7 @@ impl App {
     /// Runs heavy work off the async runtime, one piece for each core, which also bounds its memory.
     pub async fn compute<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
         let core = self.cores.clone().acquire_owned().await.context("the server is stopping")?;
-        let task = tokio::task::spawn_blocking(move || {
+        let task = background::spawn(move || {
             let _core = core;
             work()
         });

@@ -4,6 +4,7 @@
 //! [`worker`]) call [`store`], where all SQL and file storage live.
 
 pub mod app;
+mod background;
 pub mod cli;
 pub mod clock;
 pub mod error;

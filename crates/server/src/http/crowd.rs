@@ -108,9 +108,10 @@ impl Demand {
                 false
             });
             if renews {
-                tokio::spawn(
-                    self.clone().renew(Request::from_parts(head.clone(), Body::empty()), next.clone()),
-                );
+                let renewal =
+                    self.clone().renew(Request::from_parts(head.clone(), Body::empty()), next.clone());
+                // On a thread of its own, a long page holds up none of the requests that get the last copy.
+                tokio::task::spawn_blocking(|| tokio::runtime::Handle::current().block_on(renewal));
             }
             if usable.is_some() {
                 return usable;

@@ -17,6 +17,8 @@ mod submissions;
 mod teams;
 mod users;
 
+use std::sync::LazyLock;
+
 use axum::http::header;
 use axum::routing::get;
 use bytes::Bytes;
@@ -43,13 +45,13 @@ struct Api;
 struct Binary(#[expect(dead_code, reason = "only its schema is used")] Vec<u8>);
 
 pub fn routes() -> Routes {
-    let (routes, document) = documented();
-    let json = Bytes::from(document.to_json().unwrap_or_default());
-    routes.add("/api/v1/openapi.json", get(|| async { ([(header::CONTENT_TYPE, "application/json")], json) }))
+    static JSON: LazyLock<Bytes> = LazyLock::new(|| document().to_json().unwrap_or_default().into());
+    let describe = || async { ([(header::CONTENT_TYPE, "application/json")], JSON.clone()) };
+    documented().0.add("/api/v1/openapi.json", get(describe))
 }
 
 pub fn document() -> utoipa::openapi::OpenApi {
-    documented().1
+    complete(documented().1)
 }
 
 fn documented() -> (Routes, utoipa::openapi::OpenApi) {
@@ -70,9 +72,7 @@ fn documented() -> (Routes, utoipa::openapi::OpenApi) {
         .merge(submissions::router())
         .merge(runs::router())
         .merge(teams::router());
-    let (routes, document) =
-        Routes::documented(OpenApiRouter::with_openapi(Api::openapi()).nest("/api/v1", resources));
-    (routes, complete(document))
+    Routes::documented(OpenApiRouter::with_openapi(Api::openapi()).nest("/api/v1", resources))
 }
 
 /// Adds what every operation shares: the token, the parameters in its path, and the shape of errors.

@@ -13,6 +13,7 @@ use tokio::sync::{OnceCell, OwnedSemaphorePermit, Semaphore};
 
 use super::errors::Examined;
 use super::missed::MissedUnit;
+use crate::background;
 use crate::error::{Error, Result, panicked};
 use crate::service::upload::inspection::Inspection;
 use crate::service::visit::{RoundView, Visit};
@@ -70,7 +71,7 @@ impl Workshop {
 impl Turn {
     pub async fn run<T: Send + 'static>(self, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
         let Self(permit) = self;
-        let task = tokio::task::spawn_blocking(move || {
+        let task = background::spawn(move || {
             let _permit = permit;
             work()
         });

@@ -15,6 +15,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::ledger::Ledger;
 use crate::app::App;
+use crate::background;
 use crate::error::{Result, panicked};
 use crate::limits::Limits;
 use crate::service::visit::{RoundView, Visit};
@@ -157,7 +158,7 @@ async fn on<T: Send + 'static>(
     work: impl FnOnce() -> T + Send + 'static,
 ) -> Result<T> {
     let core = core.clone();
-    let task = tokio::task::spawn_blocking(move || {
+    let task = background::spawn(move || {
         let _core = core;
         work()
     });
