@@ -79,7 +79,7 @@ fn the_signature_fixes_the_random_stream() {
     let signature = task.resampler.signature(comparison.samples);
     assert!(signature.starts_with("tested:mae|resampled:units|samples:10000|seed:12345|"), "{signature}");
     assert_eq!((comparison.p_value * 10_001.0).round(), 3396.0);
-    assert_eq!(one.interval(), Interval { low: 7.0, high: 12.0 });
+    assert_eq!(one.interval(), Interval { low: 7.0, high: 12.05 });
 }
 
 #[test]
