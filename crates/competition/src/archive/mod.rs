@@ -74,11 +74,12 @@ pub fn read_upload(file_name: &str, bytes: Bytes, limits: &Limits) -> Result<Fil
     Ok(Files::from_iter([(name.to_owned(), bytes)]))
 }
 
-/// Whether a file is, or claims to be, an archive of any format. A workbook is a zip, but one file.
+/// Whether a file is, or claims to be, an archive of any format. A workbook or a NumPy archive is a zip,
+/// but one file.
 pub(crate) fn is_archive(name: &str, bytes: &[u8]) -> bool {
     let is_named = |extension: &str| paths::extension(name).eq_ignore_ascii_case(extension);
     is_named("zip")
-        || (reader::starts_as_zip(bytes) && !is_named("xlsx"))
+        || (reader::starts_as_zip(bytes) && !is_named("xlsx") && !is_named("npz"))
         || reader::other_archive_format(bytes).is_some()
 }
 

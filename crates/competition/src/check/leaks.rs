@@ -44,7 +44,7 @@ pub(super) fn find(bundle: &Bundle, extensions: &[Extension]) -> Findings {
             search.shared_pool(round, pool, other, other_pool);
         }
     }
-    search.findings.warnings.extend(search.overlap.unopened);
+    search.findings.warnings.extend(search.overlap.warnings);
     search.findings
 }
 

@@ -2,6 +2,7 @@
 
 mod leaks;
 mod overlap;
+mod program_copies;
 mod release;
 mod solutions;
 

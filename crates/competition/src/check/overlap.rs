@@ -1,9 +1,10 @@
-//! Which files give a gold away. Contents decide, never names.
+//! Which files give a gold away. For a built-in scorer contents decide, never names.
 
 use std::collections::{HashMap, HashSet};
 
 use tallyard_scorer::{Files, Judgements, Problem, Problems};
 
+use super::program_copies::ProgramCopies;
 use crate::archive::{self, ArchiveError, Limits};
 use crate::bundle::path_at;
 use crate::{Bundle, Round};
@@ -34,13 +35,13 @@ pub(super) struct Overlap<'a> {
     bundle: &'a Bundle,
     opened: HashMap<Source<'a>, Files>,
     revealing: HashMap<(Source<'a>, Source<'a>), Vec<String>>,
-    /// Warnings about the archives that could not be looked into.
-    pub unopened: Problems,
+    /// About archives that could not be looked into, and copies that may or may not be answers.
+    pub warnings: Problems,
 }
 
 impl<'a> Overlap<'a> {
     pub fn new(bundle: &'a Bundle) -> Self {
-        Self { bundle, opened: HashMap::new(), revealing: HashMap::new(), unopened: Problems::default() }
+        Self { bundle, opened: HashMap::new(), revealing: HashMap::new(), warnings: Problems::default() }
     }
 
     /// The public files that hold the secret round's answers.
@@ -91,8 +92,18 @@ impl<'a> Overlap<'a> {
         files: impl FnOnce() -> Files,
     ) -> Vec<String> {
         let compare = || {
-            let files = self.opened.entry(source).or_insert_with(|| open_zips(files(), &mut self.unopened));
+            let files = self.opened.entry(source).or_insert_with(|| open_zips(files(), &mut self.warnings));
             if files.is_empty() {
+                return Vec::new();
+            }
+            if let Some(program) = self.bundle.subtask(secret).scorer.program() {
+                let copies = ProgramCopies::find(program, &self.bundle.gold_files(secret), files);
+                if copies.are_answers {
+                    return copies.names;
+                }
+                if !copies.names.is_empty() && !matches!(source, Source::Gold { .. }) {
+                    self.warnings.push(copies.doubt(secret));
+                }
                 return Vec::new();
             }
             let revealing = self.bundle.gold(secret).revealed_by(files);
@@ -113,12 +124,7 @@ fn exact_copies(bundle: &Bundle, secret: &Round, files: &Files) -> Vec<String> {
         return Vec::new();
     }
     let gold_files = bundle.gold_files(secret);
-    let expected = match bundle.subtask(secret).program {
-        Some(_) => {
-            gold_files.names().filter(|name| !crate::paths::is_note(name)).map(str::to_owned).collect()
-        }
-        None => bundle.gold(secret).expected_files(),
-    };
+    let expected = bundle.gold(secret).expected_files();
     // A learning curve expects each of the gold's files inside a folder for each size.
     let gold_file =
         |name: &str| crate::paths::folders_above(name).find_map(|it| gold_files.get(&name[it.len()..]));

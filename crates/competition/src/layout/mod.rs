@@ -34,7 +34,8 @@ pub fn gold_for(scorer: &Scorer, files: &Files) -> Files {
 /// scorer gets the files as they are, and says what it misses.
 pub fn prediction_for(scorer: &Scorer, gold: &Gold, files: &Files) -> Files {
     if let Some(program) = scorer.program() {
-        return program::Upload::new(files).for_program(program, true).unwrap_or_else(|| files.clone());
+        let taken = program::Upload::new(files).for_program(program, true, |_| false);
+        return taken.ok().flatten().unwrap_or_else(|| files.clone());
     }
     let expected = gold.expected_files();
     let paths: Vec<&str> = files.names().collect();

@@ -1,4 +1,5 @@
-//! What a scoring program gets of an upload: all of it, with the expected names at the top.
+//! What a scoring program gets of an upload: all of it or, if it expects names, all that is no other subtask's,
+//! with those names at the top.
 
 use std::cell::OnceCell;
 
@@ -24,21 +25,29 @@ impl<'a> Upload<'a> {
     }
 
     /// What the program is to see, or `None` if there is none of the names that it expects. With `may_rename`,
-    /// a lone file of any name stands for a lone expected one.
-    pub fn for_program(&self, program: &Program, may_rename: bool) -> Option<Files> {
+    /// a lone file of any name stands for a lone expected one. Several runs with an equal claim are an error.
+    pub fn for_program(
+        &self,
+        program: &Program,
+        may_rename: bool,
+        is_anothers: impl Fn(&str) -> bool,
+    ) -> Result<Option<Files>, Vec<String>> {
         let upload = match program.contract {
             Contract::Codabench => self.sent,
             Contract::CodaLab => self.with_inner_zips.get_or_init(|| with_inner_zips(program, self.sent)),
         };
-        if program.expects.is_empty() {
-            Some(upload.clone())
-        } else {
-            expected_in(program, upload, may_rename)
+        match &program.expects[..] {
+            [] => Ok(Some(upload.clone())),
+            [name] if may_rename && upload.len() == 1 => {
+                Ok(Some(upload.iter().map(|(_, bytes)| (name.clone(), bytes.clone())).collect()))
+            }
+            // Otherwise a change to another subtask's file would make this one a new, charged entry.
+            _ => expected_in(program, &upload.filter(|path| !is_anothers(path))),
         }
     }
 }
 
-fn expected_in(program: &Program, upload: &Files, may_rename: bool) -> Option<Files> {
+fn expected_in(program: &Program, upload: &Files) -> Result<Option<Files>, Vec<String>> {
     let names = Names::new(&program.expects);
     let hits: Vec<(&str, &str, &String)> = (upload.names())
         .filter_map(|path| names.find(path).map(|(folder, name)| (path, folder, name)))
@@ -47,26 +56,19 @@ fn expected_in(program: &Program, upload: &Files, may_rename: bool) -> Option<Fi
     let mut folders: Vec<&str> = hits.iter().map(|&(_, folder, _)| folder).take(MOST_FOLDERS).collect();
     folders.sort_by_cached_key(|folder| (std::cmp::Reverse(count_in(folder)), folder.matches('/').count()));
     let rank = |folder: &str| (count_in(folder), folder.matches('/').count());
-    match (&folders[..], &program.expects[..]) {
-        ([], [name]) if may_rename && upload.len() == 1 => {
-            Some(upload.iter().map(|(_, bytes)| (name.clone(), bytes.clone())).collect())
-        }
-        ([], _) => None,
-        // Which of several runs is meant is not ours to guess, so the names are then missing.
-        ([best, others @ ..], _) if others.iter().any(|other| other != best && rank(other) == rank(best)) => {
-            Some(upload.clone())
-        }
-        ([best, ..], _) => {
-            let mut files = upload.inside(best.trim_end_matches('/'));
-            for &(path, _, name) in hits.iter().filter(|(_, folder, _)| folder == best) {
-                if files.get(name).is_none() {
-                    files = files.filter(|other| other != &path[best.len()..]);
-                    files.insert(name, upload.get(path)?.clone());
-                }
-            }
-            Some(files)
+    let Some(&best) = folders.first() else { return Ok(None) };
+    if let Some(&rival) = folders.iter().find(|&&other| other != best && rank(other) == rank(best)) {
+        let in_either = hits.iter().filter(|(_, folder, _)| [best, rival].contains(folder));
+        return Err(in_either.map(|&(path, ..)| path.to_owned()).collect());
+    }
+    let mut files = upload.inside(best.trim_end_matches('/'));
+    for &(path, _, name) in hits.iter().filter(|(_, folder, _)| *folder == best) {
+        if let (None, Some(bytes)) = (files.get(name), upload.get(path)) {
+            files = files.filter(|other| other != &path[best.len()..]);
+            files.insert(name, bytes.clone());
         }
     }
+    Ok(Some(files))
 }
 
 /// CodaLab also unpacks each zip at the top of a zip, into a folder named after it.

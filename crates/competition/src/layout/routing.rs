@@ -2,7 +2,7 @@
 //!
 //! Evidence counts in this order: the gold's own file names; a folder or file named after the
 //! subtask, or its `files` pattern; and being the only subtask that the file could be for. A scoring
-//! program takes the whole upload, unless that has none of the names which it expects.
+//! program takes the whole upload, unless it expects names.
 
 use std::collections::{HashMap, HashSet};
 
@@ -45,12 +45,7 @@ pub fn route(upload: &Files, targets: &[Target], only: Option<&str>) -> Routing 
     let (mut programs, natives): (Vec<Target>, Vec<Target>) =
         targets.iter().partition(|target| target.subtask.program.is_some());
     programs.retain(|target| only.is_none_or(|only| only == target.subtask.id));
-    let is_alone = only.is_some() || targets.len() == 1;
-    let for_any_program = Upload::new(upload);
-    let whole = programs.iter().filter_map(|Target { subtask, .. }| {
-        Some((subtask.id.clone(), for_any_program.for_program(subtask.scorer.program()?, is_alone)?))
-    });
-    let whole: Vec<(String, Files)> = whole.collect();
+    let (whole, ambiguities) = give_to_programs(upload, targets, only);
     let for_programs: Vec<String> = programs.iter().flat_map(|target| target.gold.expected_files()).collect();
     let for_programs = Names::new(&for_programs);
 
@@ -64,8 +59,12 @@ pub fn route(upload: &Files, targets: &[Target], only: Option<&str>) -> Routing 
         claim_by_elimination(&mut claims, &unclaimed);
     }
 
-    routing.problems =
-        claims.iter().filter_map(|claim| claim.fault.clone()).chain(contested(&claims)).collect();
+    routing.problems = claims
+        .iter()
+        .filter_map(|claim| claim.fault.clone())
+        .chain(contested(&claims))
+        .chain(ambiguities)
+        .collect();
     if whole.is_empty() {
         if routing.problems.is_empty() && claims.iter().all(Claim::is_empty) {
             claims.extend(programs.iter().map(Claim::new));
@@ -79,6 +78,50 @@ pub fn route(upload: &Files, targets: &[Target], only: Option<&str>) -> Routing 
         .collect();
     routing.parts.sort_by_key(|(id, _)| ids.iter().position(|known| known == id));
     routing
+}
+
+/// Each program's part, and why others have none.
+fn give_to_programs(
+    upload: &Files,
+    targets: &[Target],
+    only: Option<&str>,
+) -> (Vec<(String, Files)>, Vec<Problem>) {
+    let (mut parts, mut problems) = (Vec::new(), Vec::new());
+    if targets.iter().all(|target| target.subtask.program.is_none()) {
+        return (parts, problems);
+    }
+    let claims: Vec<Claim> = targets.iter().map(Claim::new).collect();
+    let names: Vec<Names> = claims.iter().map(|claim| Names::new(&claim.expected)).collect();
+    // Of the subtasks that expect a file's name, those that its folder is named after, or else all.
+    let owners = |path: &str| {
+        let expecting = (0..claims.len()).filter_map(|owner| Some((owner, names[owner].find(path)?.0)));
+        let (named, others): (Vec<_>, Vec<_>) =
+            expecting.partition(|&(owner, wrapper)| claims[owner].is_named_in(wrapper));
+        if named.is_empty() { others } else { named }.into_iter().map(|(owner, _)| owner).collect::<Vec<_>>()
+    };
+    let owners: HashMap<&str, Vec<usize>> = upload.names().map(|path| (path, owners(path))).collect();
+    let (upload, is_alone) = (Upload::new(upload), only.is_some() || targets.len() == 1);
+    for (position, Target { subtask, .. }) in targets.iter().enumerate() {
+        let Some(program) = subtask.scorer.program().filter(|_| only.is_none_or(|only| only == subtask.id))
+        else {
+            continue;
+        };
+        let is_anothers = |path: &str| {
+            owners.get(path).is_some_and(|owners| !owners.is_empty() && !owners.contains(&position))
+        };
+        match upload.for_program(program, is_alone, is_anothers) {
+            Ok(files) => parts.extend(files.map(|files| (subtask.id.clone(), files))),
+            Err(rivals) => problems.push(ambiguity(subtask, some_of(rivals))),
+        }
+    }
+    (parts, problems)
+}
+
+fn ambiguity(subtask: &Subtask, rivals: String) -> Problem {
+    Problem::new(format!(
+        "subtask {}: more than one file could be the prediction ({rivals}); send only the one that should count",
+        quoted(&subtask.id),
+    ))
 }
 
 /// What one subtask takes from the upload.
@@ -113,11 +156,7 @@ impl<'a> Claim<'a> {
     }
 
     fn refuse_rivals(&mut self, Rivals(rivals): Rivals) {
-        self.fault = Some(Problem::new(format!(
-            "subtask {}: more than one file could be the prediction ({}); send only the one that should count",
-            quoted(&self.subtask.id),
-            some_of(rivals),
-        )));
+        self.fault = Some(ambiguity(self.subtask, some_of(rivals)));
     }
 
     fn take_lone_file(&mut self, candidates: &[&'a str]) {

@@ -130,7 +130,7 @@ fn expected_names_decide_whether_a_folder_is_dropped() {
     }
     let refusal = |upload: &[(&str, &str)]| bundle.admit(round, &files(upload)).unwrap_err().to_string();
     assert!(refusal(&[("a", ""), ("b", "")]).ends_with("subtask \"a\" expects \"run/x.txt\""));
-    assert_eq!(refusal(&[("1/run/x.txt", ""), ("2/run/x.txt", "")]), "run/x.txt: this file is missing");
+    assert!(refusal(&[("1/run/x.txt", ""), ("2/run/x.txt", "")]).contains("more than one file could be"));
 }
 
 #[test]
@@ -142,7 +142,7 @@ fn programs_and_other_scorers_share_a_phase() {
     assert_eq!(routed(&bundle, &files(&[("answer.csv", "")]), None), ["a: answer.csv"]);
     assert_eq!(routed(&bundle, &files(&[("mine.csv", "")]), None), ["n: test.csv"]);
     let both = files(&[("answer.csv", ""), ("test.csv", "")]);
-    assert_eq!(routed(&bundle, &both, None), ["a: answer.csv test.csv", "n: test.csv"]);
+    assert_eq!(routed(&bundle, &both, None), ["a: answer.csv", "n: test.csv"]);
 }
 
 #[test]
@@ -164,4 +164,46 @@ fn without_a_sandbox_the_self_test_says_so_and_still_scores_other_kinds() {
         "competition.toml:7: this program was not tried, because this machine cannot run it: install bubblewrap"
     );
     assert_eq!((tests.scores[0].0.as_str(), tests.scores[0].1.get("accuracy")), ("p/n", Some(1.0)));
+}
+
+#[test]
+fn a_program_that_expects_names_gets_no_file_of_another_subtask() {
+    let same = "expects = ['answer.txt']";
+    let bundle =
+        bundle(&definition(&[("t", same), ("u", same), ("v", "expects = ['v.txt']")], "", ""), &PROGRAM);
+    for (upload, only, expected) in [
+        (
+            &["answer.txt", "v.txt", "more"][..],
+            None,
+            &["t: answer.txt more", "u: answer.txt more", "v: more v.txt"][..],
+        ),
+        (&["t/answer.txt"], None, &["t: answer.txt"]),
+        (&["t/answer.txt", "t/v.txt"], None, &["t: answer.txt", "v: v.txt"]),
+        (&["t/answer.txt", "u/answer.txt", "u/more"], Some("u"), &["u: answer.txt more"]),
+    ] {
+        let upload: Vec<_> = upload.iter().map(|name| (*name, "")).collect();
+        assert_eq!(routed(&bundle, &files(&upload), only), expected);
+    }
+}
+
+#[test]
+fn a_bare_numpy_archive_stays_one_file() {
+    let arrays = archive::write_zip(&files(&[("y.npy", "")]));
+    let upload = archive::read_upload("pred.npz", arrays.into(), &archive::Limits::default()).unwrap();
+    assert_eq!(names(&upload), ["pred.npz"]);
+}
+
+#[test]
+fn a_copy_of_a_programs_answers_is_refused_and_one_of_its_other_files_is_doubted() {
+    let source = definition(&[("a", "units = 'ids.txt'")], "", "gold = 'gold'\ninputs = 'open'");
+    let findings = |gold: &[(&str, &str)], offered: &str| {
+        let contents = with_program(&[gold, &[("gold/ids.txt", "1\n2"), ("open/copy", offered)]].concat());
+        let findings = check(&bundle(&source, &contents), &[]);
+        (!findings.errors.is_empty(), findings.warnings.to_string().contains("\"open/copy\""))
+    };
+    let with_sources = [("gold/truth.txt", "cat dog"), ("gold/source.txt", "miaow woof")];
+    assert_eq!(findings(&[("gold/y", "cat dog")], "cat dog"), (true, false));
+    assert_eq!(findings(&[("gold/y", "cat dog")], "1\n2"), (false, false));
+    assert_eq!(findings(&with_sources, "cat dog"), (true, false));
+    assert_eq!(findings(&with_sources, "miaow woof"), (false, true));
 }

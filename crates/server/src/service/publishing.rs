@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use serde::Serialize;
-use tallyard_competition::{Bundle, Extension, archive, check};
+use tallyard_competition::{Bundle, Extension, Quota, archive, check};
 use tallyard_scorer::{Files, Problem, Problems};
 
 use super::visit::{Organizer, Visit};
@@ -22,7 +22,7 @@ use crate::store::events::Event;
 use crate::store::ids::CompetitionId;
 use crate::store::rounds::{self, RoundRecord};
 use crate::store::users::{Role, User};
-use crate::store::{audit, jobs, submissions};
+use crate::store::{audit, jobs, results, submissions};
 use crate::text::prose;
 
 #[derive(Clone, Debug, Default, serde::Deserialize, utoipa::IntoParams)]
@@ -324,6 +324,10 @@ pub(super) async fn queue_rescore(
         let Some(key) = scoring_key(bundle, record) else { continue };
         if scoring_key(&visit.bundle, record) != Some(key) {
             let scoring = Scoring { round: record.id, key };
+            let round = bundle.definition.round(&record.phase, &record.subtask);
+            if round.is_some_and(|round| round.quota != Quota::default()) {
+                results::keep_replaced_failures(tx, scoring, visit.app.now()).await?;
+            }
             let lane = bundle.definition.subtask(&record.subtask).map(jobs::Lane::of).unwrap_or_default();
             jobs::enqueue_unscored(tx, visit.competition.id, revision, scoring, lane, visit.app.now())
                 .await?;

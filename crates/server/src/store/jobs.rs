@@ -6,7 +6,7 @@ use tallyard_competition::Subtask;
 
 use super::db::{Conn, Tx, query};
 use super::entries::Scoring;
-use super::ids::{CompetitionId, JobId, SubmissionId};
+use super::ids::{CompetitionId, JobId, SubmissionId, TeamId};
 use crate::clock::Time;
 use crate::error::Result;
 
@@ -183,6 +183,17 @@ pub async fn is_pending(conn: &mut Conn, submission: SubmissionId, live_revision
     .bind(submission)
     .bind(live_revision)
     .any(conn)
+    .await
+}
+
+/// How many of a team's new uploads wait for a program.
+pub async fn programs_waiting(conn: &mut Conn, team: TeamId) -> Result<i64> {
+    query(
+        "SELECT count(DISTINCT submission_id) FROM jobs JOIN submissions s ON s.id = submission_id
+         WHERE is_rescore = FALSE AND runtime <> '' AND team_id = $1",
+    )
+    .bind(team)
+    .value(conn)
     .await
 }
 

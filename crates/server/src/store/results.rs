@@ -85,6 +85,24 @@ pub struct Details {
     pub report: JsonText<Report>,
 }
 
+/// An entry that never had a score gave its quota back. If its team has entered again since, scoring it now could
+/// put the team over its quota, so it stays failed under this key too.
+pub async fn keep_replaced_failures(tx: &mut Tx, scoring: Scoring<'_>, now: Time) -> Result<()> {
+    query(
+        "INSERT INTO results (entry_id, scoring_key, failure, scored_at)
+         SELECT e.id, $2, max(failure), $3 FROM entries e JOIN results ON entry_id = e.id
+         WHERE e.round_id = $1
+             AND EXISTS (SELECT 1 FROM entries later WHERE later.round_id = $1 AND later.team_id = e.team_id AND later.id > e.id)
+         GROUP BY e.id HAVING count(scores) = 0
+         ON CONFLICT DO NOTHING",
+    )
+    .bind(scoring.round)
+    .bind(scoring.key)
+    .bind(now)
+    .run(tx)
+    .await
+}
+
 /// Stores an outcome, unless the entry already has one under this key.
 pub async fn insert(tx: &mut Tx, entry: EntryId, key: &str, outcome: &Outcome, now: Time) -> Result<()> {
     let (scores, public_scores, failure) = match outcome {

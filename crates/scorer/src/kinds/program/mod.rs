@@ -82,6 +82,11 @@ impl Program {
         self.units.is_some()
     }
 
+    /// The gold file that lists the units.
+    pub fn units_file(&self) -> Option<&str> {
+        self.units.as_deref()
+    }
+
     /// The program with its files, and a digest of them and of its commands.
     pub(crate) fn with_files(&self, files: &Files) -> Result<(Self, String), Problem> {
         let folder = Folder::find(files, self.contract, &self.commands)?;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::inspection::Inspection;
 use super::verdict::{self, Cost, Sender};
 use super::{Upload, fruitless_uploads};
-use crate::error::{Error, Result};
+use crate::error::{Error, Kind, Refusal, Result};
 use crate::service::visit::{Visit, ensure_admitted};
 use crate::store::blobs::BlobKey;
 use crate::store::db::Tx;
@@ -112,6 +112,16 @@ impl Admission<'_> {
                 }
             };
             submissions::add_part(tx, id, entry, matches!(cost, Cost::Charged)).await?;
+        }
+        // Failures are counted only once a program has run, so a burst would get past their cap.
+        let most_waiting = visit.app.limits().scoring_failures.hits;
+        if lanes.iter().any(|lane| *lane != Lane::default())
+            && jobs::programs_waiting(tx, team).await? >= most_waiting
+        {
+            let detail = format!(
+                "Your team has {most_waiting} uploads waiting for the scoring program. Send this one when some are scored."
+            );
+            return Err(Refusal::new(Kind::TooMany, "rate_limited", detail).into());
         }
         if lanes.is_empty() {
             fruitless_uploads(&visit.app, user).count(tx, visit.now).await?;

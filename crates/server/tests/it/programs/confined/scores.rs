@@ -147,3 +147,36 @@ async fn a_job_goes_to_the_worker_that_has_its_runtime() {
     assert!(tallyard::worker::run_program_once(&equipped, &Default::default()).await.unwrap());
     assert_eq!(team.get(&submission).await.ok()["entries"][0]["scores"]["accuracy"], 1.0);
 }
+
+#[tokio::test]
+#[ignore = "needs bubblewrap"]
+async fn a_burst_cannot_outrun_the_cap_on_failures() {
+    let folder = competition(EXPECTS, ECHO);
+    let hosted = Hosted::with(&folder, |settings| settings.limits.scoring_failures.hits = 1).await;
+    hosted.team.submit(OPEN, &answer("1")).await;
+    hosted.team.upload(OPEN, &answer("2")).await.refused(429, "rate_limited");
+    hosted.score().await;
+    hosted.team.submit(OPEN, &answer("2")).await;
+}
+
+#[tokio::test]
+#[ignore = "needs bubblewrap"]
+async fn a_re_score_revives_only_the_failure_whose_quota_was_not_used_again() {
+    let with_quota = |script| {
+        let mut folder = competition(EXPECTS, script);
+        let definition = String::from_utf8(folder.get("competition.toml").unwrap().to_vec()).unwrap();
+        let limited =
+            definition.replacen("feedback = \"full\"", "feedback = \"full\"\nquota = { total = 1 }", 1);
+        folder.insert("competition.toml", limited);
+        folder
+    };
+    let hosted = Hosted::with(&with_quota("exit 1"), |_| {}).await;
+    for score in ["3", "2", "1"] {
+        hosted.enter(&answer(score)).await;
+    }
+    hosted.organizer.put_zip(COMPETITION, &with_quota(ECHO)).await.refused(409, "rescore_needed");
+    hosted.score().await;
+    hosted.organizer.act(&format!("{COMPETITION}/revisions/2/activate?rescore=true")).await.ok();
+    let rows = hosted.team.rows(OPEN, "custom").await;
+    assert_eq!([&rows[0]["entries"], &rows[0]["scores"]["accuracy"]], [&json!(1), &json!(1.0)]);
+}
