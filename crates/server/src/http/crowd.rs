@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use axum::body::{Body, Bytes};
-use axum::extract::{Request, State};
+use axum::extract::{MatchedPath, Request, State};
 use axum::http::{HeaderMap, HeaderName, Method, StatusCode, header, request};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
@@ -75,7 +75,8 @@ pub async fn share_leaderboards(State(crowds): State<Crowds>, request: Request, 
 
 fn key_of(request: &Request) -> Option<blake3::Hash> {
     let address = request.uri().path_and_query()?;
-    let is_board = address.path().split('/').any(|part| matches!(part, "leaderboards" | "overall"));
+    let route = request.extensions().get::<MatchedPath>()?;
+    let is_board = route.as_str().split('/').any(|part| matches!(part, "leaderboards" | "overall"));
     let waits = address.query().is_some_and(|query| query.contains("wait"));
     (request.method() == Method::GET && is_board && !waits).then(|| {
         let mut hasher = blake3::Hasher::new();
