@@ -63,6 +63,12 @@ impl Job<'_> {
         })
     }
 
+    /// The input files of the scorer's task or, without a scorer, all.
+    pub(crate) fn own_input(&self) -> Result<Files, Problem> {
+        let Some(scorer) = self.scorer else { return Ok(self.input.clone()) };
+        or_lone(scorer, self.input.filter(|name| scorer.reads(name)), self.input, "input")
+    }
+
     pub(crate) fn task(&self) -> Result<Task, Problems> {
         let scorer = self.scorer()?;
         let worksheet = scorer.worksheet()?;
@@ -73,20 +79,24 @@ impl Job<'_> {
             // The DEFT corpus comes in one format, from which those of its subtasks are cut.
             train = own(&defteval::convert(given)?);
         }
-        let or_lone = |chosen: Files, all: &Files, what: &str| match chosen.is_empty() {
-            false => Ok(chosen),
-            true if all.len() == 1 => Ok(all.clone()),
-            true => Err(Problem::new(format!("no {what} file matches {}", scorer.files()))),
-        };
-        let train = or_lone(train, given, "training")?;
+        let train = or_lone(scorer, train, given, "training")?;
         // Queries, and the texts of templates, are in other formats than their answers.
         let input = match (&worksheet, own(self.input)) {
             (Worksheet::Rankings(_), _) => self.input.clone(),
             (Worksheet::Items(items), own) if own.is_empty() && items.subject() == Subject::Document => {
                 self.input.clone()
             }
-            (_, own) => or_lone(own, self.input, "input")?,
+            _ => self.own_input()?,
         };
         Ok(Task { worksheet, train, input })
+    }
+}
+
+/// A lone file is taken whatever its name.
+fn or_lone(scorer: &Scorer, chosen: Files, all: &Files, what: &str) -> Result<Files, Problem> {
+    match chosen.is_empty() {
+        false => Ok(chosen),
+        true if all.len() == 1 => Ok(all.clone()),
+        true => Err(Problem::new(format!("no {what} file matches {}", scorer.files()))),
     }
 }

@@ -91,6 +91,11 @@ pub(crate) trait Kind: Sized + Send + Sync + 'static {
         None
     }
 
+    /// The labels for "yes" and "no", if the task is to choose between two such.
+    fn yes_and_no(&self) -> Option<[&str; 2]> {
+        None
+    }
+
     /// Where the participants' input files do not line up with the gold.
     fn check_inputs(&self, _gold: &Self::Gold, _inputs: &Files) -> Problems {
         Problems::default()

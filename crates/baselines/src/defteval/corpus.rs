@@ -126,6 +126,15 @@ pub(super) fn read_input(name: &str, bytes: &[u8]) -> Result<Input, Problems> {
     let is_of_tokens = 2 * widths.clone().count() > rows.len();
     let Some(width) = crate::majority::most_frequent(widths).filter(|_| is_of_tokens) else {
         let rows = read_rows(Layout::Sentences, name, bytes)?;
+        if let Some(row) =
+            rows.iter().find(|row| row.cells.iter().filter(|cell| !cell.trim().is_empty()).count() > 2)
+        {
+            let message = format!(
+                "expected a sentence with at most a label, or a token with its source and offsets; found {} columns",
+                row.cells.len()
+            );
+            return Err(Problem::at(name, row.line, message).into());
+        }
         return Ok(Input::Sentences(
             rows.into_iter().filter_map(|row| row.cells.into_iter().next()).collect(),
         ));

@@ -54,10 +54,7 @@ fn answer(job: &Job, choose: impl Fn(&Query) -> Vec<usize>) -> Result<Files, Pro
         return Err(Problem::new("this system answers tables, and the scorer's task has none").into());
     };
     let mut answers = Vec::new();
-    let input = job.input.filter(|name| job.input.len() == 1 || scorer.reads(name));
-    if input.is_empty() {
-        return Err(Problem::new(format!("no input file matches {}", scorer.files())).into());
-    }
+    let input = job.own_input()?;
     for (name, bytes) in input.iter() {
         if has_column(name, bytes, "sentence") {
             let rows = read_table(name, bytes, ["query", "term", "sentence"])?;

@@ -1,6 +1,6 @@
 //! Definition mining after Fišer, Pollak and Vintar (2010): three sources of candidates, and a filter.
 //!
-//! The systems propose sentences, or label those of a table `yes` or `no`.
+//! The systems propose sentences, or label each as a definition or not.
 
 pub(crate) mod filter;
 pub(crate) mod hypernyms;
@@ -10,7 +10,9 @@ pub(crate) mod lottery;
 pub(crate) mod miner;
 pub(crate) mod patterns;
 
-use tallyard_scorer::worksheet::{Subject, Worksheet, read_lines, read_sentences, write_proposal};
+use tallyard_scorer::worksheet::{
+    Items, Subject, Worksheet, has_column, read_lines, read_sentences, read_table, write_proposal,
+};
 use tallyard_scorer::{Files, Problem, Problems, Scorer};
 
 use self::language::{Language, Word};
@@ -36,20 +38,21 @@ fn mine(job: &Job, find: impl FnOnce(&Corpus) -> Result<Findings, Problems>) -> 
         let sentences = job.each("Tagging", texts).map(|text| language.analyse(text)).collect();
         find(&Corpus { job, language, sentences })
     };
-    match job.scorer.map(Scorer::worksheet).transpose()? {
-        Some(Worksheet::Items(items)) if items.subject() == Subject::Item => {
-            let mut texts = Vec::new();
-            items.answer(job.input, &mut |text| {
-                texts.push(text.to_owned());
-                String::new()
-            })?;
-            let mut is_found = find(&texts)?.into_iter().map(|sources| !sources.is_empty());
-            items.answer(job.input, &mut |_| {
-                if is_found.next() == Some(true) { "yes" } else { "no" }.to_owned()
-            })
+    let input = job.own_input()?;
+    match (job.scorer.map(Scorer::worksheet).transpose()?, job.scorer.and_then(Scorer::yes_and_no)) {
+        (Some(Worksheet::Items(items)), Some([yes, no])) => {
+            let mut is_found =
+                find(&texts_to_label(&*items, &input)?)?.into_iter().map(|sources| !sources.is_empty());
+            items.answer(&input, &mut |_| if is_found.next() == Some(true) { yes } else { no }.to_owned())
+        }
+        (Some(worksheet), _) if !matches!(&worksheet, Worksheet::Items(items) if items.subject() == Subject::Candidate) =>
+        {
+            let message = "this system proposes candidates, or chooses between two labels of which one is `positive` or \
+                           \"yes\"; the scorer's task is neither";
+            Err(Problem::new(message).into())
         }
         _ => {
-            let texts = read_sentences(job.input)?;
+            let texts = read_sentences(&input)?;
             let findings = find(&texts)?;
             let rows = texts.iter().zip(&findings);
             let rows: Vec<_> =
@@ -57,15 +60,32 @@ fn mine(job: &Job, find: impl FnOnce(&Corpus) -> Result<Findings, Problems>) -> 
             if rows.is_empty() {
                 return Err(Problem::new("this system found no sentence, and a submission needs one").into());
             }
-            Ok(write_proposal(job.input, &rows))
+            Ok(write_proposal(&input, &rows))
         }
     }
 }
 
+/// A table's column `text` or, without one, all that a row says.
+fn texts_to_label(items: &dyn Items, input: &Files) -> Result<Vec<String>, Problems> {
+    let mut texts = Vec::new();
+    for (name, bytes) in input.iter() {
+        if has_column(name, bytes, "text") {
+            texts.extend(read_table(name, bytes, ["text"])?.into_iter().map(|[text]| text));
+        } else {
+            items.answer(&input.filter(|other| other == name), &mut |text| {
+                texts.push(text.to_owned());
+                String::new()
+            })?;
+        }
+    }
+    Ok(texts)
+}
+
 impl Corpus<'_> {
-    /// The numbered lines of each training file whose name, or folder's name, starts with `name`.
+    /// The numbered lines of each training file that is named `name`, or lies in a folder of that name.
     fn resource(&self, name: &str) -> Result<Vec<Vec<(usize, String)>>, Problem> {
-        let is_named = |path: &str| path.to_lowercase().split('/').any(|part| part.starts_with(name));
+        let is_named =
+            |path: &str| path.to_lowercase().split('/').any(|part| part.split('.').next() == Some(name));
         let files = self.job.train()?.filter(is_named);
         if files.is_empty() {
             return Err(Problem::in_file(&format!("{name}.txt"), "this system needs this file in --train"));

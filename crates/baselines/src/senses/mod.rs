@@ -37,7 +37,8 @@ fn answer(
     let Worksheet::Items(items) = scorer.worksheet()? else {
         return Err(Problem::new("this system chooses senses, and the scorer's task has none").into());
     };
-    let texts = job.input.iter().map(|(name, bytes)| {
+    let input = job.own_input()?;
+    let texts = input.iter().map(|(name, bytes)| {
         Ok(items.lemmas(name, bytes)?.iter().map(|lemma| lemma.to_lowercase()).collect())
     });
     let texts: Vec<Vec<String>> = texts.collect::<Result<_, Problems>>()?;
@@ -54,7 +55,7 @@ fn answer(
         return Err(Problem::in_file("lemmas.txt", message).into());
     }
     let mut chosen = choose(&wordnet, &sentences)?.into_iter();
-    items.answer(job.input, &mut |_| {
+    items.answer(&input, &mut |_| {
         chosen.next().flatten().map_or(NO_ANSWER, |synset| &wordnet.synsets[synset]).to_owned()
     })
 }

@@ -27,6 +27,18 @@ fn patterns_label_the_rows_of_a_classification_task() {
 }
 
 #[test]
+fn a_miner_reads_the_text_of_its_own_files_and_writes_the_scorers_labels() {
+    let binary = scorer("preset = 'classification'\nlabels = [0, 1]\npositive = 1\nfiles = 'a.*'");
+    let table = "id,text,source\n1,A drone is a male bee.,Notes\n2,It rained.,A dog is a pet\n";
+    let input = files(&[("a.csv", table), ("README.md", "Words")]);
+    let labels = run("patterns", Some(&binary), &Files::default(), &input, 0).unwrap();
+    assert_eq!(labels, files(&[("a.csv", "id,label\n1,1\n2,0\n")]));
+    let refusal =
+        run("patterns", Some(&scorer("preset = 'rouge'")), &Files::default(), &input, 0).unwrap_err();
+    assert!(refusal.to_string().contains("the scorer's task is neither"), "{refusal}");
+}
+
+#[test]
 fn the_lottery_follows_its_seed() {
     let text = (0..60).fold("text\n".to_owned(), |text, number| format!("{text}Sentence {number}\n"));
     let drawn = |seed| run("lottery", None, &Files::default(), &files(&[("a.csv", &text)]), seed).unwrap();

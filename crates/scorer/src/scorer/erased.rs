@@ -28,6 +28,7 @@ pub(crate) trait AnyKind: Send + Sync {
     fn companions(&self) -> &'static [&'static str];
     fn describe_format(&self) -> String;
     fn worksheet(&self) -> Option<Worksheet>;
+    fn yes_and_no(&self) -> Option<[&str; 2]>;
     fn load_gold(self: Arc<Self>, files: &Files) -> Result<Arc<dyn AnyGold>, Problems>;
     fn formula(&self, measure: &str, columns: &Columns) -> Option<Formula>;
     fn measure_units(&self, measure: &str, statistics: &Statistics, weights: Option<&[f64]>) -> Option<f64>;
@@ -85,6 +86,10 @@ impl<K: Kind> AnyKind for Erased<K> {
 
     fn worksheet(&self) -> Option<Worksheet> {
         self.0.worksheet()
+    }
+
+    fn yes_and_no(&self) -> Option<[&str; 2]> {
+        self.0.yes_and_no()
     }
 
     fn load_gold(self: Arc<Self>, files: &Files) -> Result<Arc<dyn AnyGold>, Problems> {

@@ -139,6 +139,11 @@ impl Scorer {
         self.0.kind.worksheet().ok_or_else(|| Problem::new(message))
     }
 
+    /// The labels for "yes" and "no", if the task is to choose between two such.
+    pub fn yes_and_no(&self) -> Option<[&str; 2]> {
+        self.0.kind.yes_and_no()
+    }
+
     /// Parses all of `files`, whatever their names.
     pub fn load_gold(&self, files: &Files) -> Result<Gold, Problems> {
         self.check_has_gold(files)?;

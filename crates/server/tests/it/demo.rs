@@ -113,6 +113,9 @@ async fn every_campaign_has_scored_entries_on_each_of_its_boards() {
                 let board = get(&demo, &format!("/api/v1/competitions/{path}")).await;
                 let rows = board["rows"].as_array().unwrap();
                 let best = rows.iter().find(|row| row["rank"] == 1).expect(&path);
+                if slug == "pascal-cfp" {
+                    assert!(rows.iter().any(|row| row["baseline"] == true), "{path}");
+                }
                 // A perfect score would mean that a system had seen the answers.
                 assert!((0.1..0.99).contains(&best["scores"][primary].as_f64().unwrap()), "{path}");
                 for row in rows {

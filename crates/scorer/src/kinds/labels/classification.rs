@@ -207,6 +207,16 @@ impl Kind for Classification {
         })
     }
 
+    fn yes_and_no(&self) -> Option<[&str; 2]> {
+        let yes = self.scheme.positive.as_deref().unwrap_or("yes");
+        match self.scheme.declared.as_deref() {
+            None => Some([yes, if yes == "1" { "0" } else { "no" }]),
+            Some([one, other]) if one == yes => Some([one, other]),
+            Some([other, one]) if one == yes => Some([one, other]),
+            Some(_) => None,
+        }
+    }
+
     fn sample_prediction(&self, gold: &Gold) -> Files {
         match &gold.items {
             GoldItems::Table(table, items) => table.sample(items, self.scheme.placeholder()),

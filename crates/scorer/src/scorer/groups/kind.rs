@@ -91,6 +91,10 @@ impl AnyKind for Grouped {
         self.kind.worksheet()
     }
 
+    fn yes_and_no(&self) -> Option<[&str; 2]> {
+        self.kind.yes_and_no()
+    }
+
     fn load_gold(self: Arc<Self>, files: &Files) -> Result<Arc<dyn AnyGold>, Problems> {
         Ok(Arc::new(GroupedGold::new(self.kind.clone().load_gold(files)?, self.groups.clone())?))
     }

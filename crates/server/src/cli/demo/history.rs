@@ -106,7 +106,7 @@ fn upload_of(entrant: &Entrant, run: &Run, time: Time) -> Upload {
         track: run.track.clone(),
         file_name: format!("{}.zip", run.system),
         content: Default::default(),
-        subtask: None,
+        subtask: run.only_subtask(),
         description: run.description(),
         answers: Default::default(),
         baseline: (entrant.role == EntrantRole::Baseline).then(|| entrant.name.clone()),

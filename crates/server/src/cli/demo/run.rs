@@ -37,12 +37,17 @@ impl Run {
         format!("The {} system, trained on {data}", self.system)
     }
 
+    /// A baseline enters a round of active learning only by naming it, and sends its whole curve.
+    pub fn only_subtask(&self) -> Option<String> {
+        self.subtasks.first().filter(|_| self.subtasks.len() == 1).cloned()
+    }
+
     pub fn rounds<'a>(&self, bundle: &'a Bundle) -> anyhow::Result<Vec<&'a Round>> {
         let phase = bundle.definition.phase(&self.phase);
         let phase = phase.with_context(|| format!("there is no phase {}", self.phase))?;
-        let is_entered = |round: &&Round| {
-            round.active.is_some() == self.sampling.is_some()
-                && (self.subtasks.is_empty() || self.subtasks.contains(&round.subtask))
+        let is_entered = |round: &&Round| match self.subtasks.is_empty() {
+            true => round.active.is_some() == self.sampling.is_some(),
+            false => self.subtasks.contains(&round.subtask),
         };
         let rounds: Vec<_> = phase.rounds.iter().filter(is_entered).collect();
         ensure!(rounds.len() >= self.subtasks.len().max(1), "the run cannot enter all of its subtasks");
