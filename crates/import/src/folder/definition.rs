@@ -90,6 +90,8 @@ pub fn subtask(subtask: &Subtask, all: &[Subtask], program: &str, plan: &Plan, l
     scorer.set("contract", if plan.platform == Platform::CodaLab { "codalab" } else { "codabench" });
     scorer.set_some("first_phase", plan.first_phase);
     scorer.set("time_limit", subtask.time_limit(plan, log));
+    // On both platforms a team may answer a part of the task, and get only that part's scores.
+    scorer.set_some("partial", (measures.len() > 1).then_some(true));
     scorer.set_list("measures", measures.into_iter().map(measure));
     scorer.set_list("show", subtask.shown(plan, log));
 

@@ -24,6 +24,7 @@ kind = "program"
 program = "scoring/main"
 contract = "codalab"
 time_limit = 300
+partial = true
 measures = ["f1", "accuracy"]
 show = ["logs", "output"]
 

@@ -66,6 +66,13 @@ fn a_computed_measure_needs_all_its_inputs_and_may_come_before_them() {
 }
 
 #[test]
+fn with_partial_any_one_measure_will_do() {
+    let settings = "measures = ['a', 'b']\npartial = true";
+    assert_eq!(values(settings, &[("scores.txt", "b: 4")]), [None, Some(4.0)]);
+    assert!(read(&program(settings), &[("scores.txt", "c: 4")]).is_err());
+}
+
+#[test]
 fn without_a_finite_primary_score_the_team_gets_a_reason_that_quotes_nothing() {
     let scorer = program(MEASURES);
     let failure = |output: &[(&str, &str)]| read(&scorer, output).unwrap_err();

@@ -54,6 +54,8 @@ pub struct Program {
     commands: Vec<String>,
     first_phase: u32,
     measures: Vec<Declared>,
+    /// Whether any one measure will do, where otherwise a run needs the primary one.
+    allows_partial: bool,
     /// The gold file that lists the units, if the program scores each.
     units: Option<String>,
     folder: Option<Folder>,
@@ -153,6 +155,7 @@ impl Kind for Program {
             commands: OneOrMany::list(settings.unsigned("command")?),
             first_phase: settings.optional("first_phase")?.unwrap_or(1),
             measures: measures::read(settings)?,
+            allows_partial: settings.optional("partial")?.unwrap_or(false),
             units: settings.optional("units")?,
             folder: None,
             place: place.ok_or_else(missing)?,

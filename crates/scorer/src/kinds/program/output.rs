@@ -96,7 +96,9 @@ impl Program {
         let value = |name: &str| written.get(name).or_else(|| written.get(name.trim())).copied().flatten();
         let values = measures::values(&self.measures, value);
 
-        let Some(primary) = values[0] else {
+        let primary = values[0];
+        let is_partial = self.allows_partial && !self.scores_units() && values.iter().any(Option::is_some);
+        if primary.is_none() && !is_partial {
             let lacking =
                 self.measures.iter().zip(&values).filter(|(it, value)| value.is_none() && !it.is_computed());
             let lacking: Vec<String> = lacking.take(20).map(|(measure, _)| quoted(&measure.name)).collect();
@@ -106,12 +108,12 @@ impl Program {
                 reason: format!("The scoring program gave this entry no main score. {CHECK_FILES}"),
                 cause: format!("{name} has no finite number for {}; it names {found}", lacking.join(", ")),
             });
-        };
+        }
         let mut builder = StatisticsBuilder::default();
         for (measure, value) in self.measures.iter().zip(values) {
             builder.whole_set(&measure.name, value);
         }
-        if self.scores_units() {
+        if let Some(primary) = primary.filter(|_| self.scores_units()) {
             let units = self.read_units(gold).map_err(Failure::of_program)?;
             units::add(&mut builder, &units, output, primary).map_err(Failure::of_program)?;
         }
