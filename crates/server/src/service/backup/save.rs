@@ -16,6 +16,8 @@ use crate::store::schema::{self, Table};
 
 const BYTES_PER_ENTRY: usize = 1024 * 1024;
 const FILES_AT_ONCE: usize = 8;
+/// Its files are not submitted yet, and can expire at any moment.
+const TRANSIENT: &str = "staged_uploads";
 
 /// The file appears whole or not at all, and only its owner can read it.
 pub async fn save(settings: &Settings, path: &Path) -> anyhow::Result<Summary> {
@@ -42,7 +44,7 @@ async fn write(settings: &Settings, mut snapshot: Snapshot, file: &File) -> anyh
     let sequences = snapshot.sequences(&tables).await?;
     let mut writer = Writer::start(file, &Manifest::new(settings.clock.now(), snapshot.version, sequences))?;
     let mut keys = KeyList::new()?;
-    for table in &tables {
+    for table in tables.iter().filter(|table| table.name != TRANSIENT) {
         write_table(&mut snapshot, table, &mut writer, &mut keys).await?;
     }
     // While it is open, neither database can reuse the space of changed rows.
