@@ -46,8 +46,9 @@ pub fn optional(field: Field, source: &Source) -> Option<Rc<Resource>> {
     let fault = match source.resource(field, Unwrapping::Nothing) {
         Found::Resource(resource) => return Some(resource),
         Found::Unusable => return None,
-        Found::Empty => "has no files",
-        Found::Missing => "is not in the bundle",
+        Found::Empty => "has no files".to_owned(),
+        Found::Missing => "is not in the bundle".to_owned(),
+        Found::Damaged(cause) => format!("cannot be unpacked: {cause}"),
     };
     field.log.left_out(field.line, format!("{}: {:?} {fault}.", field.key, field.line_of_text()?));
     None
@@ -58,18 +59,34 @@ pub fn program(task: Table, source: &Source) -> Option<Rc<Resource>> {
     match source.resource(field, Unwrapping::Program) {
         Found::Resource(resource) => Some(resource),
         Found::Unusable => None,
+        Found::Damaged(cause) => {
+            field.refuse(format!("{:?} cannot be unpacked: {cause}", field.line_of_text()?))
+        }
         Found::Empty => field.refuse(format!("{:?} has no files", field.line_of_text()?)),
         Found::Missing => field.refuse(format!("{:?} is not in the bundle; add it", field.line_of_text()?)),
     }
 }
 
 pub fn gold(task: Table, source: &Source, platform: Platform) -> Option<Rc<Resource>> {
-    let field = task.get("reference_data")?;
+    let field = task.get("reference_data");
+    if field.is_none() && platform == Platform::CodaLab {
+        let phase = task.line_of_text("label").unwrap_or_default();
+        task.log.decide(
+            None,
+            format!(
+                "The phase {phase:?} has no reference_data, so its program gets no gold. Add a `gold` folder."
+            ),
+        );
+    }
+    let field = field?;
     let written = field.line_of_text()?;
     let unwrapping = if platform == Platform::CodaLab { Unwrapping::Worker } else { Unwrapping::Nothing };
     match source.resource(field, unwrapping) {
         Found::Resource(resource) => Some(resource),
         Found::Unusable => None,
+        Found::Damaged(cause) => {
+            field.refuse(format!("{:?} cannot be unpacked: {cause}", field.line_of_text()?))
+        }
         Found::Empty => {
             let message =
                 format!("{written:?} has no files, so the program gets no gold. Add any that it needs.");

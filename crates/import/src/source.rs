@@ -53,6 +53,8 @@ pub enum Found {
     /// A zip with no files.
     Empty,
     Missing,
+    /// Why it cannot be unpacked.
+    Damaged(String),
     /// It was refused.
     Unusable,
 }
@@ -153,15 +155,21 @@ impl Source {
                 Found::Resource(resource)
             }
             Err(ArchiveError::Empty) => Found::Empty,
-            Err(error) => {
-                field.refuse::<()>(format!("{path:?} cannot be unpacked: {error}"));
-                Found::Unusable
+            Err(_)
+                if self
+                    .files
+                    .get(&path)
+                    .is_some_and(|bytes| bytes.starts_with(b"version https://git-lfs")) =>
+            {
+                Found::Damaged("it is only a Git LFS pointer; run `git lfs pull`".to_owned())
             }
+            Err(error) => Found::Damaged(error.to_string()),
         }
     }
 
     fn load(&self, path: &str, unwrapping: Unwrapping) -> Result<Files, ArchiveError> {
         let files = match self.files.get(path) {
+            Some(file) if file.is_empty() => return Err(ArchiveError::Empty),
             Some(zip) if is_zip(path) => unzip(zip, &self.allowance)?,
             Some(file) => Files::from_iter([(base_name(path).to_owned(), file.clone())]),
             None => below(&self.files, &format!("{path}/")),

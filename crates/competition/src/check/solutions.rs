@@ -1,9 +1,10 @@
 //! Self-tests: each round's `solution`, scored as an upload would be.
 
 use std::collections::HashSet;
+use std::time::Duration;
 
-use tallyard_scorer::program::Runner;
-use tallyard_scorer::{Problem, Problems, Scores};
+use tallyard_scorer::program::{Program, Runner};
+use tallyard_scorer::{Files, Problem, Problems, Scores};
 
 use super::named;
 use crate::{Bundle, Round};
@@ -29,6 +30,16 @@ pub fn score_solutions(bundle: &Bundle, runner: Result<&Runner, &str>) -> SelfTe
             let message = format!("this program was not tried, because this machine cannot run it: {cause}");
             tests.warnings.push(definition.problem_at_path(place, message));
             unrunnable.insert(&subtask.id);
+            continue;
+        }
+        let rounds: Vec<&Round> = definition.rounds().filter(|round| round.subtask == subtask.id).collect();
+        if let (Ok(runner), Some(round)) = (runner, rounds.first())
+            && rounds.iter().all(|round| round.solution.is_none())
+            && let Some(fault) = fault_at_start(bundle, round, program, runner)
+        {
+            tests
+                .warnings
+                .push(definition.problem_at_path(place, format!("this program does not start: {fault}")));
         }
     }
     let mut tried = HashSet::new();
@@ -55,6 +66,25 @@ pub fn score_solutions(bundle: &Bundle, runner: Result<&Runner, &str>) -> SelfTe
         }
     }
     tests
+}
+
+/// Without a solution, an empty upload at least shows whether Python can read the program and find its packages.
+fn fault_at_start(bundle: &Bundle, round: &Round, program: &Program, runner: &Runner) -> Option<String> {
+    const PATIENCE: Duration = Duration::from_secs(10);
+    const PORT_IT: &str = "if it is written in Python 2, port it or name a runtime that has that";
+    const INSTALL_IT: &str = "name a runtime that has this package, with --runtime or the scorer's `runtime`";
+    let mut program = program.clone();
+    program.time_limit = program.time_limit.min(PATIENCE);
+    let (gold, nothing) = (bundle.reference_files(round), Files::default());
+    let run = program.run(runner, bundle.local_entry(round, &gold, &nothing), None).ok()?;
+    let errors = String::from_utf8_lossy(&run.stderr);
+    let last = errors.lines().next_back()?;
+    let advice = match last.split(':').next()? {
+        "SyntaxError" | "IndentationError" | "TabError" => PORT_IT,
+        "ModuleNotFoundError" | "ImportError" => INSTALL_IT,
+        _ => return None,
+    };
+    Some(format!("{last:.200?}; {advice}"))
 }
 
 fn score(bundle: &Bundle, round: &Round, place: &str, runner: Option<&Runner>) -> Result<Scores, String> {

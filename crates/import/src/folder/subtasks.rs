@@ -101,6 +101,12 @@ impl Subtask<'_> {
     pub fn shown(&self, plan: &Plan, log: &Log) -> Vec<&'static str> {
         let phases = self.phases(plan);
         if phases.iter().all(|phase| phase.is_blind) {
+            let message = format!(
+                "Teams do not see the errors that the program of {:?} prints, since those can hold gold. Give it \
+                 `expects`, or have it write failure_reason.txt.",
+                self.title
+            );
+            log.changed(None, message);
             return Vec::new();
         }
         let (logs, output) = (phases.iter().all(|it| it.shows_logs), phases.iter().all(|it| it.shows_output));

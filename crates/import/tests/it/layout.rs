@@ -135,3 +135,20 @@ fn any_title_gives_a_sound_address() {
         );
     }
 }
+
+#[test]
+fn a_download_that_cannot_be_unpacked_is_left_out() {
+    for (content, cause) in
+        [("", "has no files"), ("version https://git-lfs.github.com/spec/v1", "git lfs pull")]
+    {
+        let sample =
+            second().with("kit.zip", content).beside("name: Development phase", &["starting_kit: kit.zip"]);
+        assert_noted(&sample.import().report.left_out, cause);
+    }
+}
+
+#[test]
+fn a_codalab_phase_without_reference_data_is_reported() {
+    let outcome = first().edit("reference_data: test.zip", "color: red").import();
+    assert_noted(&outcome.report.decisions, "has no reference_data");
+}

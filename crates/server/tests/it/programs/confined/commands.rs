@@ -98,6 +98,20 @@ fn check_scores_the_solutions_and_only_warns() {
 }
 
 #[test]
+#[ignore = "needs bubblewrap"]
+fn without_a_solution_check_still_finds_a_program_that_cannot_start() {
+    let folder = Folder::new();
+    let task = folder.0.path().join("task");
+    let definition = std::fs::read_to_string(task.join("competition.toml")).unwrap();
+    std::fs::write(task.join("competition.toml"), definition.replace("solution =", "# solution =")).unwrap();
+    let warns =
+        || printed(&mut folder.command("check task")).unwrap().contains("this program does not start");
+    assert!(!warns());
+    std::fs::write(task.join("scoring/score.sh"), "echo 'SyntaxError: invalid syntax' >&2; exit 1").unwrap();
+    assert!(warns());
+}
+
+#[test]
 #[ignore = "needs Linux"]
 fn without_bubblewrap_nothing_runs_and_the_commands_say_what_to_install() {
     let folder = Folder::new();
