@@ -17,6 +17,8 @@ use tokio::sync::watch;
 const PAUSE: Duration = Duration::from_millis(5);
 /// The length of a run that makes a crowd.
 const CROWD: u32 = 8;
+/// A run of this length outlasts any pause that its copy does, since a crowd's clients stall too.
+const LONG_RUN: u32 = 100;
 /// Both ages count from when the work on a copy began.
 const RENEW_AT: Duration = Duration::from_millis(35);
 const OLDEST: Duration = Duration::from_millis(80);
@@ -141,7 +143,8 @@ struct Turn<'a> {
 impl<'a> Turn<'a> {
     fn take(demand: &'a Demand) -> Self {
         let mut run = demand.run();
-        let goes_on = run.in_hand > 0 || run.last_answer.is_some_and(|answered| answered.elapsed() < PAUSE);
+        let pause = if run.length > LONG_RUN { OLDEST } else { PAUSE };
+        let goes_on = run.in_hand > 0 || run.last_answer.is_some_and(|answered| answered.elapsed() < pause);
         run.length = if goes_on { run.length.saturating_add(1) } else { 1 };
         run.in_hand += 1;
         Self { demand, is_in_crowd: run.length > CROWD }

@@ -4,7 +4,6 @@
 
 use axum::Router;
 use axum::routing::MethodRouter;
-use utoipa::openapi::OpenApi;
 use utoipa_axum::router::OpenApiRouter;
 
 use crate::app::App;
@@ -26,9 +25,9 @@ impl Routes {
         Self { router: self.router.merge(other.router), ..self }
     }
 
-    pub fn documented(api: OpenApiRouter<App>) -> (Self, OpenApi) {
+    pub fn documented(api: OpenApiRouter<App>) -> Self {
         let (router, document) = api.split_for_parts();
-        (Self { router, paths: document.paths.paths.keys().cloned().collect() }, document)
+        Self { router, paths: document.paths.paths.into_keys().collect() }
     }
 
     pub fn into_router(self) -> Router<App> {

@@ -30,6 +30,7 @@ use utoipa_axum::router::OpenApiRouter;
 
 use super::ProblemDocument;
 use super::routes::Routes;
+use crate::app::App;
 
 #[derive(OpenApi)]
 #[openapi(
@@ -47,32 +48,39 @@ struct Binary(#[expect(dead_code, reason = "only its schema is used")] Vec<u8>);
 pub fn routes() -> Routes {
     static JSON: LazyLock<Bytes> = LazyLock::new(|| document().to_json().unwrap_or_default().into());
     let describe = || async { ([(header::CONTENT_TYPE, "application/json")], JSON.clone()) };
-    documented().0.add("/api/v1/openapi.json", get(describe))
+    resources()
+        .map(Routes::documented)
+        .fold(Routes::default(), Routes::merge)
+        .add("/api/v1/openapi.json", get(describe))
 }
 
 pub fn document() -> utoipa::openapi::OpenApi {
-    complete(documented().1)
+    complete(
+        resources().fold(OpenApiRouter::with_openapi(Api::openapi()), OpenApiRouter::merge).into_openapi(),
+    )
 }
 
-fn documented() -> (Routes, utoipa::openapi::OpenApi) {
-    let resources = OpenApiRouter::new()
-        .merge(accounts::router())
-        .merge(active::router())
-        .merge(analysis::router())
-        .merge(announcements::router())
-        .merge(account_care::router())
-        .merge(users::router())
-        .merge(competitions::router())
-        .merge(downloads::router())
-        .merge(imports::router())
-        .merge(judging::router())
-        .merge(leaderboards::router())
-        .merge(revisions::router())
-        .merge(manage::router())
-        .merge(submissions::router())
-        .merge(runs::router())
-        .merge(teams::router());
-    Routes::documented(OpenApiRouter::with_openapi(Api::openapi()).nest("/api/v1", resources))
+/// Made one at a time: all their descriptions at once take megabytes, which the process would never give back.
+fn resources() -> impl Iterator<Item = OpenApiRouter<App>> {
+    let routers = [
+        accounts::router,
+        active::router,
+        analysis::router,
+        announcements::router,
+        account_care::router,
+        users::router,
+        competitions::router,
+        downloads::router,
+        imports::router,
+        judging::router,
+        leaderboards::router,
+        revisions::router,
+        manage::router,
+        submissions::router,
+        runs::router,
+        teams::router,
+    ];
+    routers.into_iter().map(|router| OpenApiRouter::new().nest("/api/v1", router()))
 }
 
 /// Adds what every operation shares: the token, the parameters in its path, and the shape of errors.

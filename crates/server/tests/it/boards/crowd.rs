@@ -37,7 +37,7 @@ async fn a_new_score_reaches_a_crowd_that_never_pauses_and_a_lone_reader_at_once
     let (first, second) = (test.team("red").await, test.team("blue").await);
     let prediction = corpus::sentences_with_mistakes(OPEN_GOLD, 1);
     let watch = || async {
-        while !has_rows(&test.visitor.rows(OPEN, "sentences").await) {
+        while !has_rows(&test.visitor.rows(OPEN, "sentences?limit=5").await) {
             tokio::task::yield_now().await
         }
     };
