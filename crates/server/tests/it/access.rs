@@ -45,6 +45,7 @@ const RULES: &[(&str, &str, &[Person])] = &[
     ("GET", "/api/v1/competitions", ANYONE),
     ("GET", "/api/v1/competitions/*", ANYONE),
     ("PUT", "/api/v1/competitions/*", ORGANIZERS),
+    ("POST", "/api/v1/imports", CREATORS),
     ("*", "/api/v1/competitions/*/manage/**", ORGANIZERS),
     ("*", "/api/v1/competitions/*/judging/**", JUDGES),
     ("*", "/api/v1/competitions/*/revisions/**", ORGANIZERS),
