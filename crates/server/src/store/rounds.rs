@@ -36,7 +36,8 @@ impl RoundRecord {
     }
 }
 
-/// Every round that any revision has had.
+/// Every round that any revision has had. `min` makes PostgreSQL use the index, where for `EXISTS` it scans every
+/// entry in the hope of an early hit.
 pub async fn of_competition(
     conn: &mut Conn,
     competition: CompetitionId,
@@ -46,7 +47,7 @@ pub async fn of_competition(
         "SELECT rounds.*,
              (SELECT max(closes_at) FROM grants WHERE round_id = rounds.id) AS last_extension,
              (SELECT max(closes_at) FROM grants WHERE round_id = rounds.id AND team_id = $2) AS own_extension,
-             EXISTS (SELECT 1 FROM entries WHERE round_id = rounds.id) AS has_entries
+             (SELECT min(team_id) FROM entries WHERE round_id = rounds.id) IS NOT NULL AS has_entries
          FROM rounds WHERE competition_id = $1 ORDER BY id",
     )
     .bind(competition)
