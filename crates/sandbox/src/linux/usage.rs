@@ -37,15 +37,11 @@ impl Usage {
         self.0.iter().map(|process| process.threads).sum()
     }
 
-    /// At least the memory in use.
-    pub(super) fn resident(&self) -> u64 {
-        self.0.iter().map(|process| process.resident).sum()
-    }
-
     /// Forked workers share most of their pages. Dividing those fairly is slow, so it is done only
     /// when the quick sum is too large.
     pub(super) fn memory_exceeds(&self, limit: u64) -> bool {
-        self.resident() > limit && self.0.iter().map(Process::share).sum::<u64>() > limit
+        self.0.iter().map(|process| process.resident).sum::<u64>() > limit
+            && self.0.iter().map(Process::share).sum::<u64>() > limit
     }
 }
 

@@ -14,9 +14,6 @@ use crate::{Ending, Job, Limit, Limits};
 
 /// The time between two measurements. The program's end wakes the watch at once.
 const INTERVAL: Duration = Duration::from_millis(10);
-/// Measuring slows the program a little, so it is done less often while this much memory is left.
-const AMPLE_MEMORY: u64 = 1 << 30;
-const CALM_INTERVAL: Duration = Duration::from_millis(100);
 
 /// A child that is about to execute a command shows all its parent's memory as its own for a moment.
 const LOOKS_OVER_MEMORY: u32 = 3;
@@ -75,8 +72,7 @@ impl<'a> Watch<'a> {
             } else if started.elapsed() > limits.time {
                 Ending::Exceeded(Limit::Time)
             } else {
-                let is_calm = usage.resident().saturating_add(AMPLE_MEMORY) < limits.memory;
-                next_look = Instant::now() + if is_calm { CALM_INTERVAL } else { INTERVAL };
+                next_look = Instant::now() + INTERVAL;
                 continue;
             });
         }
