@@ -30,6 +30,7 @@ pub use definition::{
     PublicPart, PublishGold, Question, Quota, Registration, Round, Subtask, Track,
 };
 pub use definition::{Board, Column, Computed, Formula};
+pub use paths::{base_name, folder_of};
 pub use pool::Pool;
 pub use split::Split;
 pub use starter::starter;

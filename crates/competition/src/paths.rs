@@ -10,12 +10,12 @@ pub(crate) fn normalize(path: &str) -> Option<String> {
     (!escapes).then(|| parts.join("/"))
 }
 
-pub(crate) fn base_name(path: &str) -> &str {
+pub fn base_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
 /// The folder with its final slash; empty at the top.
-pub(crate) fn folder_of(path: &str) -> &str {
+pub fn folder_of(path: &str) -> &str {
     &path[..path.len() - base_name(path).len()]
 }
 

@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use bytes::Bytes;
 use tallyard_competition::archive::{self, ArchiveError, Limits};
+use tallyard_competition::{base_name, folder_of};
 use tallyard_scorer::{Files, Problem};
 
 use crate::manifest::Field;
@@ -284,15 +285,6 @@ fn below(files: &Files, folder: &str) -> Files {
         .iter()
         .filter_map(|(name, bytes)| Some((name.strip_prefix(folder)?.to_owned(), bytes.clone())))
         .collect()
-}
-
-fn base_name(path: &str) -> &str {
-    &path[folder_of(path).len()..]
-}
-
-/// With its final slash; empty at the top.
-fn folder_of(path: &str) -> &str {
-    path.rfind('/').map_or("", |slash| &path[..=slash])
 }
 
 fn without_zip(path: &str) -> &str {
