@@ -85,7 +85,9 @@ async fn show_list(frame: Frame, visit: Visit, Query(paging): Query<Paging>) -> 
 }
 
 async fn show_one(frame: Frame, opened: Opened) -> Result<Response> {
-    let (visit, upload, reports) = (&opened.visit, &opened.view().await?, opened.reports().await?);
+    let (upload, reports) = (&opened.view().await?, opened.reports().await?);
+    // Scores that came since the visit began would be shown without their rank, on a page that no longer updates.
+    let visit = &opened.visit.again().await?;
     let mut results = Vec::new();
     for shown in Entry::all_of(visit, upload)? {
         let board = shown.round.in_track(upload.track.as_deref())?;
