@@ -115,12 +115,13 @@ def settings(values: dict[str, list[str]]) -> str:
     return "\n".join([f"hooks = {json.dumps(str(seeds.ROOT / 'fuzz/hooks.py'))}", *lines])
 
 
-def probe(server: Server, client: Client, selection: str, seconds: int) -> bool:
+def probe(server: Server, client: Client, selection: str, seconds: int, seed: int | None) -> bool:
     command = [sys.executable, "-m", "schemathesis.cli", "--config-file", "settings.toml", "run"]
     command += [f"{server.address}/api/v1/openapi.json", selection, SELF_DESTRUCTIVE]
     command += ["--header", f"Authorization: {client.headers['Authorization']}"]
     command += ["--checks", ",".join(CHECKS), "--phases", "fuzzing", "--max-time", str(seconds)]
     command += ["--max-redirects", "0", "--suppress-health-check", "all", "--continue-on-failure"]
+    command += [] if seed is None else ["--seed", str(seed)]
     return subprocess.run(command, cwd=WORK, timeout=2 * seconds + 300).returncode == 0
 
 
@@ -129,6 +130,7 @@ def main() -> None:
     parser.add_argument("binary", type=Path)
     parser.add_argument("--seconds", type=int, default=120, help="for each role")
     parser.add_argument("--postgres", metavar="URL", help="by default, SQLite")
+    parser.add_argument("--seed", type=int, help="by default, a new one")
     options = parser.parse_args()
     # Random requests must reach no real database, mail server or proxy.
     for name in list(os.environ):
@@ -143,8 +145,11 @@ def main() -> None:
             clients, values = fill(server, starters)
             (WORK / "settings.toml").write_text(settings(values))
             last = options.seconds // 10 + 1
-            clean.append(probe(server, clients[role], "--exclude-name-regex", options.seconds - last))
-            clean.append(probe(server, clients[role], "--include-name-regex", last))
+            for selection, seconds in (
+                ("--exclude-name-regex", options.seconds - last),
+                ("--include-name-regex", last),
+            ):
+                clean.append(probe(server, clients[role], selection, seconds, options.seed))
     sys.exit(not all(clean))
 
 
