@@ -29,6 +29,7 @@ pub mod publishing;
 pub mod quota;
 pub mod release;
 pub mod revisions;
+mod round_view;
 pub mod runs;
 pub mod significance;
 pub mod staged_uploads;

@@ -2,21 +2,20 @@
 
 use std::sync::Arc;
 
-use tallyard_competition::rules::visibility::{self, Disclosure, Pass, RunPass, Sight, Viewer};
-use tallyard_competition::{Board, Bundle, Definition, Listing, Phase, Round, Subtask, Track, Window};
-use tallyard_scorer::{Measure, nearest};
+use tallyard_competition::rules::visibility::Viewer;
+use tallyard_competition::{Bundle, Definition, Listing, Phase};
+use tallyard_scorer::nearest;
 
 use super::bundles;
+pub use super::round_view::{GoldPart, RoundView};
 use crate::app::App;
 use crate::clock::Time;
 use crate::error::{Error, Kind, Refusal, Result};
 use crate::store::audit;
 use crate::store::competitions::{self, Competition};
 use crate::store::db::Tx;
-use crate::store::entries::Scoring;
 use crate::store::ids::TeamId;
 use crate::store::judging;
-use crate::store::results::Clearance;
 use crate::store::rounds::{self, RoundRecord};
 use crate::store::teams::{self, Team, TeamStatus};
 use crate::store::users::{Role, User};
@@ -36,35 +35,6 @@ pub struct Visit {
     pub(super) records: Vec<RoundRecord>,
     pub(super) is_judge: bool,
     viewer: Viewer,
-}
-
-/// A round as one visit sees it.
-#[derive(Clone, Copy)]
-pub struct RoundView<'a> {
-    pub round: &'a Round,
-    pub subtask: &'a Subtask,
-    /// Whose leaderboard is meant: the first track, until [`in_track`](Self::in_track) picks another.
-    pub track: Option<&'a Track>,
-    tracks: &'a [Track],
-    /// Which of the subtask's boards is meant, if it defines any: the first, until [`on_board`](Self::on_board)
-    /// picks another.
-    pub layout: Option<&'a Board>,
-    /// With any later deadline of the visitor's team.
-    pub window: Window,
-    pub disclosure: Disclosure,
-    /// Whether admitted teams see the leaderboard now, whoever is asking.
-    pub teams_see_board: bool,
-    measures: &'a [Measure],
-    pub(super) record: &'a RoundRecord,
-    pub(super) scoring: Scoring<'a>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize, utoipa::ToSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum GoldPart {
-    Whole,
-    Public,
-    Private,
 }
 
 /// Proof that a visit is by one of the competition's organizers, or by an admin.
@@ -182,11 +152,11 @@ impl Visit {
     }
 
     pub fn rounds(&self) -> impl Iterator<Item = RoundView<'_>> {
-        self.definition().rounds().filter_map(|round| self.view(round))
+        self.definition().rounds().filter_map(|round| RoundView::of(self, round))
     }
 
     pub fn rounds_of(&self, phase: &str) -> Result<Vec<RoundView<'_>>> {
-        Ok(self.phase(phase)?.rounds.iter().filter_map(|round| self.view(round)).collect())
+        Ok(self.phase(phase)?.rounds.iter().filter_map(|round| RoundView::of(self, round)).collect())
     }
 
     /// One subtask's round or, without a subtask, all of the phase's, in the order in which they are locked.
@@ -212,142 +182,6 @@ impl Visit {
 
     pub(super) fn not_open_yet(&self, view: &RoundView<'_>) -> Error {
         Error::forbidden("round_closed", format!("This round opens at {}.", self.format(view.window.opens)))
-    }
-
-    fn view<'a>(&'a self, round: &'a Round) -> Option<RoundView<'a>> {
-        let record = self.records.iter().find(|record| record.is_of(round))?;
-        let facts = record.facts();
-        let subtask = self.definition().subtask(&round.subtask)?;
-        Some(RoundView {
-            round,
-            subtask,
-            layout: subtask.boards.first(),
-            window: visibility::extended(round.window, record.own_extension.map(Time::timestamp)),
-            disclosure: visibility::disclose(round, facts, self.viewer, self.now.timestamp()),
-            teams_see_board: visibility::disclose(round, facts, Viewer::Participant, self.now.timestamp())
-                .board
-                .is_some(),
-            track: self.definition().tracks.first(),
-            tracks: &self.definition().tracks,
-            measures: self.bundle.measures(round),
-            record,
-            scoring: Scoring { round: record.id, key: self.bundle.scoring_key(round) },
-        })
-    }
-}
-
-impl<'a> RoundView<'a> {
-    /// An absent or empty id keeps the first track.
-    pub fn in_track(self, id: Option<&str>) -> Result<Self> {
-        let Some(id) = id.filter(|id| !id.is_empty()) else { return Ok(self) };
-        let found = self.tracks.iter().find(|track| track.id.eq_ignore_ascii_case(id));
-        let track =
-            found.ok_or_else(|| unknown("track", id, self.tracks.iter().map(|track| track.id.as_str())))?;
-        Ok(Self { track: Some(track), ..self })
-    }
-
-    /// An absent or empty id keeps the first board.
-    pub fn on_board(self, id: Option<&str>) -> Result<Self> {
-        let Some(id) = id.filter(|id| !id.is_empty()) else { return Ok(self) };
-        let boards = &self.subtask.boards;
-        let found = boards.iter().find(|board| board.id.eq_ignore_ascii_case(id));
-        let board =
-            found.ok_or_else(|| unknown("board", id, boards.iter().map(|board| board.id.as_str())))?;
-        Ok(Self { layout: Some(board), ..self })
-    }
-
-    pub fn on_each_board(self) -> impl Iterator<Item = Self> {
-        let boards = &self.subtask.boards;
-        let others = boards.iter().skip(1).map(move |board| Self { layout: Some(board), ..self });
-        std::iter::once(Self { layout: boards.first(), ..self }).chain(others)
-    }
-
-    /// Empty for the first board.
-    pub fn board_id(&self) -> &'a str {
-        self.layout.filter(|board| board.id != self.subtask.boards[0].id).map_or("", |board| &board.id)
-    }
-
-    pub fn in_each_track(self) -> impl Iterator<Item = Self> {
-        let others = self.tracks.iter().skip(1).map(move |track| Self { track: Some(track), ..self });
-        std::iter::once(Self { track: self.tracks.first(), ..self }).chain(others)
-    }
-
-    /// Empty in a competition without tracks.
-    pub fn track_id(&self) -> &'a str {
-        self.track.map_or("", |track| &track.id)
-    }
-
-    pub fn measures(&self) -> &'a [Measure] {
-        self.measures
-    }
-
-    /// What orders the board. It may be a computed column, or a hidden one.
-    pub fn ranked_by(&self) -> &'a Measure {
-        self.layout.map_or(&self.measures[0], |board| &board.ranked_by)
-    }
-
-    /// The scorer's measures that the order depends on. The first says which entry is a team's best.
-    pub fn basis(&self) -> &'a [Measure] {
-        self.layout.map_or(&self.measures[..1], |board| &board.basis[..])
-    }
-
-    /// The one score that is quoted for an entry: the first of the basis, or another if that is hidden.
-    pub fn primary(&self) -> &'a Measure {
-        let mut measures = self.basis().iter().chain(self.measures);
-        measures.find(|measure| self.shows(measure)).unwrap_or(&self.basis()[0])
-    }
-
-    /// Whether hidden columns leave this measure to the visitor.
-    pub fn shows(&self, measure: &Measure) -> bool {
-        !self.disclosure.conceals || self.subtask.shows(&measure.name)
-    }
-
-    /// Whether there can be intervals and tests, of what orders the board, and of nothing hidden.
-    pub fn is_testable(&self) -> bool {
-        let tested = self.subtask.scorer.splittable_measure();
-        self.subtask.scorer.can_resample()
-            && self.layout.is_none_or(|board| board.ranked_by.name == tested.name && self.shows(tested))
-    }
-
-    /// Whether this visitor sees only the steps of the ladder.
-    pub fn is_ladder(&self) -> bool {
-        self.sight() == Some(Sight::Ladder)
-    }
-
-    /// Whether this visitor could get intervals and tests here.
-    pub fn can_compare(&self) -> bool {
-        !self.is_ladder() && self.is_testable()
-    }
-
-    /// Leave to see a scoring program's runs, of the visitor's own team or, for an organizer, of any.
-    pub(super) fn run_pass(&self) -> Option<RunPass> {
-        self.disclosure.run_pass(self.subtask.scorer.program()?.shown)
-    }
-
-    fn sight(&self) -> Option<Sight> {
-        self.disclosure.own_scores.or(self.disclosure.board).map(Pass::sight)
-    }
-
-    /// Which part of the gold the scores that this visitor may see are on.
-    pub fn part(&self) -> GoldPart {
-        match self.sight() {
-            _ if self.round.public_part.is_none() => GoldPart::Whole,
-            Some(Sight::Public | Sight::Ladder) => GoldPart::Public,
-            Some(Sight::Official) | None => GoldPart::Private,
-        }
-    }
-
-    /// Leave to read the scores of the visitor's own team or, for an organizer, of any.
-    pub(super) fn own_scores(&self) -> Option<Clearance<'a>> {
-        self.disclosure.own_scores.map(|pass| Clearance {
-            scoring: self.scoring,
-            pass,
-            subtask: self.subtask,
-        })
-    }
-
-    pub(super) fn board(&self) -> Option<Clearance<'a>> {
-        self.disclosure.board.map(|pass| Clearance { scoring: self.scoring, pass, subtask: self.subtask })
     }
 }
 
@@ -392,7 +226,7 @@ pub(super) fn ensure_admitted(team: &Team) -> Result<()> {
     Err(Error::forbidden(code, format!("Your team {state}.")))
 }
 
-fn unknown<'a>(what: &str, typed: &str, known: impl Iterator<Item = &'a str>) -> Error {
+pub(super) fn unknown<'a>(what: &str, typed: &str, known: impl Iterator<Item = &'a str>) -> Error {
     let known: Vec<&str> = known.collect();
     let hint = match nearest(typed, known.iter().copied()) {
         Some(near) => format!("Did you mean \"{near}\"?"),

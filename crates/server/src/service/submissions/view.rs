@@ -1,22 +1,18 @@
-//! Uploads as their team, or an organizer, may see them.
+//! What has become of uploads: each entry's status, and its scores as far as the visitor may see them.
 
 use std::collections::HashMap;
 
-use bytes::Bytes;
 use serde::{Deserialize, Serialize};
-use tallyard_scorer::{Report, Scores};
+use tallyard_scorer::Scores;
 use utoipa::ToSchema;
 
-use super::standings::AllTracks;
-use super::visit::{GoldPart, Organizer, RoundView, Visit};
-use crate::app::App;
 use crate::clock::Time;
-use crate::error::{Error, Fault, Result};
+use crate::error::{Fault, Result};
+use crate::service::standings::AllTracks;
+use crate::service::visit::{GoldPart, RoundView, Visit};
 use crate::store::entries::{self, Part};
-use crate::store::events::Event;
 use crate::store::ids::{EntryId, SubmissionId, TeamId};
-use crate::store::submissions::{self, Answers, Submission};
-use crate::store::users::User;
+use crate::store::submissions::{Answers, Submission};
 use crate::store::{jobs, results};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -74,133 +70,14 @@ pub struct EntryView {
     pub counts: Option<bool>,
 }
 
-/// An entry's scores in full.
-#[derive(Debug, Serialize, ToSchema)]
-pub struct EntryReport {
-    pub entry: EntryId,
-    pub subtask: String,
-    pub signature: String,
-    /// `scores`, `counts`, `tables` by label or slot, and `confusion`.
-    #[schema(value_type = Object)]
-    pub report: Report,
-}
-
-#[derive(Clone, Copy, Debug, Default, Deserialize, utoipa::IntoParams)]
-#[into_params(parameter_in = Query)]
-pub struct Paging {
-    /// Only uploads older than this one.
-    pub before: Option<SubmissionId>,
-    /// 50 by default, 200 at most.
-    pub limit: Option<u32>,
-}
-
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
-pub struct SubmissionList {
-    /// Newest first.
-    pub submissions: Vec<SubmissionView>,
-    /// The value of `before` for the next page, if there is one.
-    pub next: Option<SubmissionId>,
-}
-
-/// An upload that the visitor may see: their own team's or, for an organizer, any.
-pub struct Opened {
-    pub visit: Visit,
-    pub(super) submission: Submission,
-}
-
 impl SubmissionView {
     pub fn is_queued(&self) -> bool {
         self.entries.iter().any(|entry| entry.status == Status::Queued)
     }
 }
 
-impl Opened {
-    pub async fn new(app: &App, user: User, id: SubmissionId) -> Result<Self> {
-        // Another team's upload is answered like one that does not exist.
-        let missing = || Error::not_found(format!("submission {id} of your team"));
-        let submission = submissions::by_id(&mut app.db.read(), id).await?.ok_or_else(missing)?;
-        let visit =
-            Visit::open(app, Some(user), &submission.competition).await.map_err(|error| match error {
-                Error::Refused(_) => missing(),
-                internal => internal,
-            })?;
-        let is_own = visit.team.as_ref().is_some_and(|team| team.id == submission.team_id);
-        if is_own || visit.organizer().is_ok() { Ok(Self { visit, submission }) } else { Err(missing()) }
-    }
-
-    /// Opens an upload once it has left the queue, or when the longest wait is over or the process is stopping.
-    pub async fn when_scored(app: &App, user: User, id: SubmissionId) -> Result<Self> {
-        let mut events = app.events.subscribe();
-        let opened = Self::new(app, user, id).await?;
-        let scored = async {
-            while jobs::is_pending(&mut app.db.read(), id, opened.visit.competition.live_revision).await? {
-                events.wait(|event| event == Event::Scored(opened.submission.team_id)).await;
-            }
-            Ok::<(), Error>(())
-        };
-        let wait = tokio::time::timeout(app.limits().longest_wait, scored);
-        app.draining.run_until_cancelled(wait).await.and_then(Result::ok).transpose()?;
-        Ok(Self { visit: opened.visit.again().await?, ..opened })
-    }
-
-    pub async fn view(&self) -> Result<SubmissionView> {
-        let mut views = describe(&self.visit, vec![self.submission.clone()], None).await?;
-        Ok(views.remove(0))
-    }
-
-    /// The reports that the visitor may see now.
-    pub async fn reports(&self) -> Result<Vec<EntryReport>> {
-        let conn = &mut self.visit.app.db.read();
-        let range = (self.submission.id, self.submission.id);
-        let mut reports = Vec::new();
-        for view in self.visit.rounds_of(&self.submission.phase)? {
-            let Some(clearance) = view.own_scores() else { continue };
-            for Part { entry, .. } in entries::parts(conn, view.scoring, range, None).await? {
-                reports.extend(results::details(conn, clearance, entry.id).await?.map(|details| {
-                    EntryReport {
-                        entry: entry.id,
-                        subtask: view.subtask.id.clone(),
-                        signature: details.signature,
-                        report: details.report.0,
-                    }
-                }));
-            }
-        }
-        Ok(reports)
-    }
-
-    /// The file as it was sent, with its name.
-    pub async fn file(&self) -> Result<(String, Bytes)> {
-        Ok((self.submission.file_name.clone(), self.visit.app.blobs.get(&self.submission.blob).await?))
-    }
-}
-
-pub async fn of_own_team(visit: &Visit, paging: Paging) -> Result<SubmissionList> {
-    list(visit, Some(visit.own_team()?.id), paging).await
-}
-
-/// Every team's uploads, or one team's.
-pub async fn of_competition(
-    organizer: Organizer<'_>,
-    team: Option<TeamId>,
-    paging: Paging,
-) -> Result<SubmissionList> {
-    list(organizer.visit, team, paging).await
-}
-
-async fn list(visit: &Visit, team: Option<TeamId>, paging: Paging) -> Result<SubmissionList> {
-    let limit = paging.limit.unwrap_or(50).clamp(1, 200);
-    let before = paging.before.unwrap_or(SubmissionId(i64::MAX));
-    let conn = &mut visit.app.db.read();
-    let mut found = submissions::list(conn, visit.competition.id, team, before, i64::from(limit) + 1).await?;
-    let has_more = found.len() > limit as usize;
-    found.truncate(limit as usize);
-    let next = found.last().map(|last| last.id).filter(|_| has_more);
-    Ok(SubmissionList { submissions: describe(visit, found, team).await?, next })
-}
-
 /// `uploads` are newest first, and all of the visitor's own team unless the visitor is an organizer.
-async fn describe(
+pub(super) async fn describe(
     visit: &Visit,
     uploads: Vec<Submission>,
     team: Option<TeamId>,
@@ -247,7 +124,7 @@ async fn describe(
     Ok(views)
 }
 
-pub(super) async fn entries_in_round(
+pub(in crate::service) async fn entries_in_round(
     visit: &Visit,
     view: &RoundView<'_>,
     range: (SubmissionId, SubmissionId),
@@ -300,7 +177,7 @@ pub(super) async fn entries_in_round(
     Ok(parts.into_iter().map(describe).collect())
 }
 
-pub(super) fn unchanged_note(earlier: SubmissionId) -> String {
+pub(in crate::service) fn unchanged_note(earlier: SubmissionId) -> String {
     format!(
         "These files equal your latest entry (submission {earlier}), so they are free and change nothing."
     )
