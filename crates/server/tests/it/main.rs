@@ -18,6 +18,7 @@ mod command_line;
 mod conformance;
 mod demo;
 mod editor;
+mod fresh_scores;
 mod importing;
 mod judging;
 mod leaderboards;

@@ -114,7 +114,7 @@ async fn get_submission(
 }
 
 async fn view(app: &App, user: User, id: SubmissionId, wait: bool) -> Result<Json<SubmissionView>> {
-    let opened =
+    let mut opened =
         if wait { Opened::when_scored(app, user, id).await? } else { Opened::new(app, user, id).await? };
     opened.view().await.map(Json)
 }

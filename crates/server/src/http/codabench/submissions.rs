@@ -24,8 +24,10 @@ const LONGEST_LIST: usize = 1000;
 
 pub async fn one(State(app): State<App>, user: Result<User>, Path(segment): Path<String>) -> Answer {
     let (user, id) = (user?, number(&segment)?);
-    let opened = Opened::new(&app, user, SubmissionId(id % CHILD_STEP)).await?;
-    let found = family(&opened.visit, &opened.view().await?)?.into_iter().find(|member| member["id"] == id);
+    let found = open_family(&app, user, SubmissionId(id % CHILD_STEP))
+        .await?
+        .into_iter()
+        .find(|member| member["id"] == id);
     Ok(Json(found.ok_or_else(|| Error::not_found(format!("submission {id} of your team")))?))
 }
 
@@ -62,8 +64,14 @@ pub async fn list(State(app): State<App>, user: Result<User>, RawQuery(query): R
     Ok(Json(listed.into()))
 }
 
+pub async fn open_family(app: &App, user: User, id: SubmissionId) -> Result<Vec<Value>> {
+    let mut opened = Opened::new(app, user, id).await?;
+    let upload = opened.view().await?;
+    family(&opened.visit, &upload)
+}
+
 /// The submission, followed by its children.
-pub fn family(visit: &Visit, upload: &SubmissionView) -> Result<Vec<Value>> {
+fn family(visit: &Visit, upload: &SubmissionView) -> Result<Vec<Value>> {
     let mut parent = json!({
         "id": upload.id, "pk": upload.id, "phase": numbering::of_phase(visit, &upload.phase),
         "phase_name": visit.phase(&upload.phase)?.title, "owner": upload.sender, "organization": null,

@@ -14,7 +14,6 @@ use crate::http::extract::Caller;
 use crate::http::upload_form::read_body;
 use crate::service::numbering;
 use crate::service::staged_uploads::{self, Slot};
-use crate::service::submissions::Opened;
 use crate::service::upload::{self, Upload};
 use crate::store::submissions::Answers;
 use crate::store::users::User;
@@ -92,11 +91,8 @@ pub async fn submit(State(app): State<App>, user: Result<User>, request: Request
         is_refereed: false,
     };
     let id = upload::submit(visit, &phase, upload).await?;
-    let shown = async {
-        let opened = Opened::new(&app, user, id).await?;
-        submissions::family(&opened.visit, &opened.view().await?)
-    };
-    let mut created = shown.await.map_err(|error| error.told_as(Outage::Accepted(id)))?.remove(0);
+    let shown = submissions::open_family(&app, user, id).await;
+    let mut created = shown.map_err(|error| error.told_as(Outage::Accepted(id)))?.remove(0);
     created["data"] = key.into();
     Ok((StatusCode::CREATED, Json(created)))
 }

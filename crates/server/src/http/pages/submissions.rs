@@ -84,19 +84,18 @@ async fn show_list(frame: Frame, visit: Visit, Query(paging): Query<Paging>) -> 
     frame.render(ListPage { frame: &frame, visit: &visit, uploads, failed, is_live, pager })
 }
 
-async fn show_one(frame: Frame, opened: Opened) -> Result<Response> {
+async fn show_one(frame: Frame, mut opened: Opened) -> Result<Response> {
     let (upload, reports) = (&opened.view().await?, opened.reports().await?);
-    // Scores that came since the visit began would be shown without their rank, on a page that no longer updates.
-    let visit = &opened.visit.again().await?;
+    let visit = &opened.visit;
     let mut results = Vec::new();
     for shown in Entry::all_of(visit, upload)? {
         let board = shown.round.in_track(upload.track.as_deref())?;
         let place = leaderboards::place_of(visit, &board, upload.team_id, Some(shown.entry.id)).await?;
         let report = reports.iter().find(|report| report.entry == shown.entry.id);
         let charts = match shown.entry.scores {
-            Some(_) if shown.round.subtask.program.is_none() => Some(
-                Summary::of(visit, shown.round.in_track(upload.track.as_deref())?, shown.entry.id).await?,
-            ),
+            Some(_) if shown.round.subtask.program.is_none() => {
+                Some(Summary::of(visit, board, shown.entry.id).await?)
+            }
             _ => None,
         };
         results.push(EntryResult {

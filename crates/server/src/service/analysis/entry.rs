@@ -78,8 +78,18 @@ fn by_label(table: &Table) -> Option<Vec<LabelScores>> {
 }
 
 pub async fn of(visit: &Visit, view: &RoundView<'_>, id: EntryId) -> Result<Breakdown> {
+    if !results::exists(&mut visit.app.db.read(), id, view.scoring.key).await? {
+        return Err(not_shown(id));
+    }
+    // Read after the result, so that an entry that was scored since the visit began has its rank.
+    let visit = &visit.with_fresh_records().await?;
+    let view = &visit.round(&view.round.phase, &view.round.subtask)?;
     let (breakdown, _) = open(visit, view, id).await?;
     Ok(Breakdown { fixed_curve: fixed_curve(visit, view, id).await?, ..breakdown })
+}
+
+fn not_shown(id: EntryId) -> Error {
+    Error::not_found(format!("entry {id} here whose scores you may see"))
 }
 
 /// The curve with which the entry's team stands on the board that its active learning is compared with.
@@ -110,7 +120,7 @@ pub(super) async fn open<'a>(
     view: &RoundView<'a>,
     id: EntryId,
 ) -> Result<(Breakdown, Clearance<'a>)> {
-    let missing = || Error::not_found(format!("entry {id} here whose scores you may see"));
+    let missing = || not_shown(id);
     let conn = &mut visit.app.db.read();
     let entry = entries::by_id(conn, id).await?;
     let entry = entry.filter(|entry| entry.round_id == view.record.id).ok_or_else(missing)?;

@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 
 use self::view::describe;
 pub use self::view::{EntryView, Status, SubmissionView};
-pub(super) use self::view::{entries_in_round, unchanged_note};
+pub(super) use self::view::{entries_of, unchanged_note};
 use super::visit::{Organizer, Visit};
 use crate::app::App;
 use crate::error::{Error, Result};
@@ -83,8 +83,9 @@ impl Opened {
         Ok(Self { visit: opened.visit.again().await?, ..opened })
     }
 
-    pub async fn view(&self) -> Result<SubmissionView> {
-        let mut views = describe(&self.visit, vec![self.submission.clone()], None).await?;
+    /// Afterwards, the leaderboards that are read through `visit` hold every score that this tells.
+    pub async fn view(&mut self) -> Result<SubmissionView> {
+        let mut views = describe(&mut self.visit, vec![self.submission.clone()], None).await?;
         Ok(views.remove(0))
     }
 
@@ -136,5 +137,5 @@ async fn list(visit: &Visit, team: Option<TeamId>, paging: Paging) -> Result<Sub
     let has_more = found.len() > limit as usize;
     found.truncate(limit as usize);
     let next = found.last().map(|last| last.id).filter(|_| has_more);
-    Ok(SubmissionList { submissions: describe(visit, found, team).await?, next })
+    Ok(SubmissionList { submissions: describe(&mut visit.clone(), found, team).await?, next })
 }

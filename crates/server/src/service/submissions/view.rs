@@ -76,19 +76,16 @@ impl SubmissionView {
     }
 }
 
-/// `uploads` are newest first, and all of the visitor's own team unless the visitor is an organizer.
+/// `uploads` are newest first, and all of the visitor's own team unless the visitor is an organizer. Like
+/// [`entries_of`], this brings the visit up to date.
 pub(super) async fn describe(
-    visit: &Visit,
+    visit: &mut Visit,
     uploads: Vec<Submission>,
     team: Option<TeamId>,
 ) -> Result<Vec<SubmissionView>> {
-    let (Some(newest), Some(oldest)) = (uploads.first(), uploads.last()) else { return Ok(Vec::new()) };
-    let range = (oldest.id, newest.id);
     let mut entries: HashMap<SubmissionId, Vec<EntryView>> = HashMap::new();
-    for view in visit.rounds().filter(|view| uploads.iter().any(|upload| upload.phase == view.round.phase)) {
-        for (submission, entry) in entries_in_round(visit, &view, range, team).await? {
-            entries.entry(submission).or_default().push(entry);
-        }
+    for (submission, entry) in entries_of(visit, &uploads, team).await? {
+        entries.entry(submission).or_default().push(entry);
     }
     let mut views = Vec::new();
     for upload in uploads {
@@ -124,18 +121,45 @@ pub(super) async fn describe(
     Ok(views)
 }
 
-pub(in crate::service) async fn entries_in_round(
+/// The entries of `uploads`, which are newest first, each with its upload.
+///
+/// Standings are only as fresh as the visit that asks for them. So its rounds are read again after the entries,
+/// or one that was scored meanwhile would be told as scored, but as not counting and without its rank.
+pub(in crate::service) async fn entries_of(
+    visit: &mut Visit,
+    uploads: &[Submission],
+    team: Option<TeamId>,
+) -> Result<Vec<(SubmissionId, EntryView)>> {
+    let (Some(newest), Some(oldest)) = (uploads.first(), uploads.last()) else { return Ok(Vec::new()) };
+    let range = (oldest.id, newest.id);
+    let mut by_round = HashMap::new();
+    for view in visit.rounds().filter(|view| uploads.iter().any(|upload| upload.phase == view.round.phase)) {
+        by_round.insert(
+            view.record.id,
+            entries::parts(&mut visit.app.db.read(), view.scoring, range, team).await?,
+        );
+    }
+    *visit = visit.with_fresh_records().await?;
+    let mut described = Vec::new();
+    for view in visit.rounds() {
+        if let Some(parts) = by_round.remove(&view.record.id).filter(|parts| !parts.is_empty()) {
+            described.extend(entries_in_round(visit, &view, parts, range, team).await?);
+        }
+    }
+    Ok(described)
+}
+
+async fn entries_in_round(
     visit: &Visit,
     view: &RoundView<'_>,
+    parts: Vec<Part>,
     range: (SubmissionId, SubmissionId),
     team: Option<TeamId>,
 ) -> Result<Vec<(SubmissionId, EntryView)>> {
-    let conn = &mut visit.app.db.read();
-    let parts = entries::parts(conn, view.scoring, range, team).await?;
     let mut scores = HashMap::new();
     let mut board = None;
-    if let Some(clearance) = view.own_scores().filter(|_| !parts.is_empty()) {
-        scores.extend(results::of_submissions(conn, clearance, range, team).await?);
+    if let Some(clearance) = view.own_scores() {
+        scores.extend(results::of_submissions(&mut visit.app.db.read(), clearance, range, team).await?);
         board = Some(AllTracks::of(visit, view, clearance).await?);
     }
     let is_ladder = view.is_ladder();

@@ -15,7 +15,7 @@ use super::{Uploads, files, logging_failure};
 use crate::clock::Time;
 use crate::error::Result;
 use crate::service::standings;
-use crate::service::submissions::{Status, entries_in_round};
+use crate::service::submissions::{Status, entries_of};
 use crate::service::visit::{Organizer, RoundView};
 use crate::store::ids::{EntryId, SubmissionId, TeamId};
 use crate::store::roster::{self, Person};
@@ -81,44 +81,45 @@ impl Reader {
 
     async fn next_batch(&mut self) -> Result<Option<Vec<ExportedEntry>>> {
         let batch = self.uploads.next_batch().await?;
-        let (Some(newest), Some(oldest)) = (batch.first(), batch.last()) else { return Ok(None) };
+        if batch.is_empty() {
+            return Ok(None);
+        }
         let uploads: HashMap<SubmissionId, &Submission> =
             batch.iter().map(|upload| (upload.id, upload)).collect();
-        let visit = &self.uploads.visit;
+        let visit = &mut self.uploads.visit;
         let mut exported = Vec::new();
-        for view in visit.rounds() {
-            for (id, entry) in entries_in_round(visit, &view, (oldest.id, newest.id), None).await? {
-                let Some(upload) = uploads.get(&id).filter(|_| entry.unchanged_from.is_none()) else {
-                    continue;
-                };
-                // A team that was founded after the export began is left out.
-                let Some(&team_status) = self.statuses.get(&upload.team_id) else { continue };
-                let rank = self.ranks.get(&entry.id).copied();
-                exported.push(ExportedEntry {
-                    submission: id,
-                    entry: entry.id,
-                    phase: upload.phase.clone(),
-                    subtask: entry.subtask,
-                    track: upload.track.clone(),
-                    team_id: upload.team_id,
-                    team: upload.team.clone(),
-                    team_status,
-                    members: self.lineups.behind(&view, upload.first_team_id.unwrap_or(upload.team_id)),
-                    sender: upload.sender.clone(),
-                    received_at: upload.received_at,
-                    file: files::path(upload),
-                    description: upload.description.clone(),
-                    answers: upload.answers.0.clone(),
-                    status: entry.status,
-                    note: entry.note,
-                    charged: entry.charged,
-                    withdrawn: entry.withdrawn,
-                    counts: rank.is_some(),
-                    rank: rank.flatten(),
-                    scores: entry.scores,
-                    signature: view.subtask.scorer.signature().to_owned(),
-                });
-            }
+        for (id, entry) in entries_of(visit, &batch, None).await? {
+            let Some(upload) = uploads.get(&id).filter(|_| entry.unchanged_from.is_none()) else {
+                continue;
+            };
+            // A team that was founded after the export began is left out.
+            let Some(&team_status) = self.statuses.get(&upload.team_id) else { continue };
+            let view = visit.round(&upload.phase, &entry.subtask)?;
+            let rank = self.ranks.get(&entry.id).copied();
+            exported.push(ExportedEntry {
+                submission: id,
+                entry: entry.id,
+                phase: upload.phase.clone(),
+                subtask: entry.subtask,
+                track: upload.track.clone(),
+                team_id: upload.team_id,
+                team: upload.team.clone(),
+                team_status,
+                members: self.lineups.behind(&view, upload.first_team_id.unwrap_or(upload.team_id)),
+                sender: upload.sender.clone(),
+                received_at: upload.received_at,
+                file: files::path(upload),
+                description: upload.description.clone(),
+                answers: upload.answers.0.clone(),
+                status: entry.status,
+                note: entry.note,
+                charged: entry.charged,
+                withdrawn: entry.withdrawn,
+                counts: rank.is_some(),
+                rank: rank.flatten(),
+                scores: entry.scores,
+                signature: view.subtask.scorer.signature().to_owned(),
+            });
         }
         exported.sort_by_key(|entry| Reverse(entry.submission));
         Ok(Some(exported))
