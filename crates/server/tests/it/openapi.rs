@@ -1,5 +1,7 @@
 //! The API answers as its OpenAPI document says.
 
+use std::collections::HashSet;
+
 use axum::http::header;
 
 use crate::support::routes::addresses;
@@ -26,5 +28,17 @@ async fn every_answer_to_a_get_has_a_documented_status_and_media_type() {
     }
     for media in ["text/csv", "text/x-tex", "text/markdown", "image/svg+xml", "application/zip"] {
         assert!(seen.iter().any(|one| one == media), "no answer was {media}");
+    }
+}
+
+#[tokio::test]
+async fn no_two_operations_have_the_same_id() {
+    let document = TestApp::new().await.visitor.get("/api/v1/openapi.json").await.ok();
+    let mut ids = HashSet::new();
+    for (path, item) in document["paths"].as_object().unwrap() {
+        for operation in item.as_object().unwrap().values() {
+            let id = operation["operationId"].as_str().unwrap();
+            assert!(ids.insert(id), "{id} of {path} is taken");
+        }
     }
 }

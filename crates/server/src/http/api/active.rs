@@ -18,7 +18,7 @@ use crate::store::ids::TeamId;
 
 pub fn router() -> OpenApiRouter<App> {
     OpenApiRouter::new()
-        .routes(routes!(get_run))
+        .routes(routes!(get_own_run))
         .routes(routes!(download_pool))
         .routes(routes!(download_labels, ask_for_labels))
         .routes(routes!(send_step))
@@ -28,7 +28,7 @@ pub fn router() -> OpenApiRouter<App> {
 /// Whose turn it is, and which documents your team has
 #[utoipa::path(get, path = "/competitions/{slug}/phases/{phase}/active/{subtask}", tag = "active learning",
     responses((status = 200, body = Run)))]
-async fn get_run(
+async fn get_own_run(
     Member(visit): Member,
     Path((_slug, phase, subtask)): Path<(String, String, String)>,
 ) -> Result<Json<Run>> {
