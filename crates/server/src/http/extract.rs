@@ -1,8 +1,9 @@
 //! Extractors. A handler's signature states who may call it.
 
-use axum::extract::{FromRequestParts, RawPathParams};
+use axum::extract::{FromRequestParts, Query, RawPathParams};
 use axum::http::header;
 use axum::http::request::Parts;
+use axum::response::{IntoResponse, Response};
 use axum_extra::extract::CookieJar;
 
 pub use super::client_address::ClientAddress;
@@ -11,8 +12,9 @@ use crate::error::{Error, Kind, Refusal, Result};
 use crate::secret::Secret;
 use crate::service::account::admin::Admin;
 use crate::service::accounts;
+use crate::service::leaderboards::TrackQuery;
 use crate::service::submissions::Opened;
-use crate::service::visit::{Visit, previewing};
+use crate::service::visit::{RoundView, Visit, previewing};
 use crate::store::credentials::CredentialKind;
 use crate::store::ids::SubmissionId;
 use crate::store::users::User;
@@ -82,6 +84,33 @@ impl FromRequestParts<App> for Visit {
             Ok(_) if wants_preview => Err(previewing()),
             _ => Ok(visit),
         }
+    }
+}
+
+/// For routes with a `{phase}` and a `{subtask}` that take `?track=`.
+pub struct RoundVisit {
+    pub visit: Visit,
+    phase: String,
+    subtask: String,
+    track: Option<String>,
+}
+
+impl RoundVisit {
+    pub fn view(&self) -> Result<RoundView<'_>> {
+        self.visit.round(&self.phase, &self.subtask)?.in_track(self.track.as_deref())
+    }
+}
+
+impl FromRequestParts<App> for RoundVisit {
+    type Rejection = Response;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Response> {
+        let visit = Visit::from_request_parts(parts, app).await.map_err(Error::into_response)?;
+        let phase = path_parameter(parts, "phase").await.map_err(Error::into_response)?;
+        let subtask = path_parameter(parts, "subtask").await.map_err(Error::into_response)?;
+        let Query(TrackQuery { track }) =
+            Query::try_from_uri(&parts.uri).map_err(IntoResponse::into_response)?;
+        Ok(Self { visit, phase, subtask, track })
     }
 }
 

@@ -11,8 +11,8 @@ use utoipa_axum::routes;
 use super::Binary;
 use crate::app::App;
 use crate::error::{Error, Result};
-use crate::http::attachment::attachment;
-use crate::http::extract::Managing;
+use crate::http::attachment::{SVG, attachment};
+use crate::http::extract::{Managing, RoundVisit};
 use crate::http::pages::analysis::figures::{self, Figures};
 use crate::http::upload_form::FileForm;
 use crate::service::analysis::agreement;
@@ -20,6 +20,7 @@ use crate::service::analysis::board::{self, Analysis, AnalysisQuery};
 use crate::service::analysis::entry::{self, Breakdown};
 use crate::service::analysis::errors::{self, EntryErrors, ErrorsQuery};
 use crate::service::analysis::missed::{self, MissedItems};
+use crate::service::leaderboards::TrackQuery;
 use crate::service::visit::Visit;
 use crate::store::ids::EntryId;
 
@@ -45,26 +46,21 @@ struct AnnotationSets {
 
 /// A leaderboard's distribution of scores, its best score over time, and ten rows in detail
 #[utoipa::path(get, path = "/competitions/{slug}/phases/{phase}/analysis/{subtask}", tag = "analysis",
-    params(AnalysisQuery), responses((status = 200, body = Analysis)))]
-async fn get_analysis(
-    visit: Visit,
-    Path((_slug, phase, subtask)): Path<(String, String, String)>,
-    Query(query): Query<AnalysisQuery>,
-) -> Result<Json<Analysis>> {
-    let view = visit.round(&phase, &subtask)?.in_track(query.track.as_deref())?;
-    board::of(&visit, &view, query.offset.unwrap_or(0)).await.map(Json)
+    params(TrackQuery, AnalysisQuery), responses((status = 200, body = Analysis)))]
+async fn get_analysis(round: RoundVisit, Query(query): Query<AnalysisQuery>) -> Result<Json<Analysis>> {
+    board::of(&round.visit, &round.view()?, query.offset.unwrap_or(0)).await.map(Json)
 }
 
 /// A leaderboard's figure as SVG: distribution, progress, curves, folds, corpora, labels or confusion
 #[utoipa::path(get, path = "/competitions/{slug}/phases/{phase}/analysis/{subtask}/figures/{figure}", tag = "analysis",
-    params(AnalysisQuery), responses((status = 200, body = String, content_type = "image/svg+xml")))]
+    params(TrackQuery, AnalysisQuery), responses((status = 200, body = String, content_type = "image/svg+xml")))]
 async fn get_analysis_figure(
-    visit: Visit,
+    round: RoundVisit,
     Path((slug, phase, subtask, name)): Path<(String, String, String, String)>,
     Query(query): Query<AnalysisQuery>,
 ) -> Result<Response> {
-    let view = visit.round(&phase, &subtask)?.in_track(query.track.as_deref())?;
-    let analysis = board::of(&visit, &view, query.offset.unwrap_or(0)).await?;
+    let (visit, view) = (&round.visit, round.view()?);
+    let analysis = board::of(visit, &view, query.offset.unwrap_or(0)).await?;
     let figures = figures::of_board(&analysis, &view.subtask.scorer, &visit.definition().zone);
     let track = analysis.track.map(|track| format!("-{track}")).unwrap_or_default();
     download(&figures, &name, &format!("{slug}-{phase}-{subtask}{track}"))
@@ -72,14 +68,12 @@ async fn get_analysis_figure(
 
 /// The items that nearly all of the best systems miss; for organizers until the gold is published
 #[utoipa::path(get, path = "/competitions/{slug}/phases/{phase}/analysis/{subtask}/missed", tag = "analysis",
-    params(AnalysisQuery), responses((status = 200, body = MissedItems)))]
+    params(TrackQuery, AnalysisQuery), responses((status = 200, body = MissedItems)))]
 async fn list_missed_items(
-    visit: Visit,
-    Path((_slug, phase, subtask)): Path<(String, String, String)>,
+    round: RoundVisit,
     Query(query): Query<AnalysisQuery>,
 ) -> Result<Json<MissedItems>> {
-    let view = visit.round(&phase, &subtask)?.in_track(query.track.as_deref())?;
-    missed::of(&visit, &view, query.offset.unwrap_or(0)).await.map(Json)
+    missed::of(&round.visit, &round.view()?, query.offset.unwrap_or(0)).await.map(Json)
 }
 
 /// An entry's scores by label, corpus, fold and size, and its confusion matrix
@@ -130,5 +124,5 @@ async fn measure_agreement(Managing(visit): Managing, request: Request) -> Resul
 fn download(figures: &Figures, name: &str, of: &str) -> Result<Response> {
     let found = figures.iter().find(|(known, _)| *known == name);
     let (_, figure) = found.ok_or_else(|| Error::not_found(format!("figure \"{name}\" to show here")))?;
-    Ok(attachment(&format!("{of}-{name}.svg"), "image/svg+xml", figure.standalone()?))
+    Ok(attachment(&format!("{of}-{name}.svg"), SVG, figure.standalone()?))
 }

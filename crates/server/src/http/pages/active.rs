@@ -6,12 +6,11 @@ use axum::response::Response;
 use axum::routing::{get, post};
 use serde::Deserialize;
 
-use super::form::{Posted, Typed};
+use super::form::{Posted, read_with_file};
 use super::frame::Frame;
 use crate::error::Result;
 use crate::http::extract::Member;
 use crate::http::routes::Routes;
-use crate::http::upload_form::FileForm;
 use crate::service::active::{self, LabelRequest, Run, Turn};
 use crate::service::visit::{RoundView, Visit};
 
@@ -76,13 +75,9 @@ async fn predict(
     request: Request,
 ) -> Result<Response> {
     let view = visit.round(&phase, &subtask)?;
-    let form = FileForm::read(request, frame.app.limits().upload_bytes).await;
-    let typed: Typed = form.iter().flat_map(|form| form.fields.clone()).collect();
-    let taken = match form.and_then(|form| form.into_upload(None)) {
-        Ok(upload) => active::predict(&visit, &view, size, upload).await,
-        Err(error) => Err(error),
-    };
-    match taken {
+    let (form, typed) = read_with_file(request, frame.app.limits().upload_bytes).await;
+    let taken = async { active::predict(&visit, &view, size, form?.into_upload(None)?).await };
+    match taken.await {
         Ok(taken) => Ok(match taken.submission {
             Some(id) => frame.redirect(&format!("/submissions/{id}")),
             None => {

@@ -1,7 +1,7 @@
 //! Whether one entry really beats another.
 
 use askama::Template;
-use axum::extract::{Path, Query};
+use axum::extract::Query;
 use axum::response::Response;
 use axum::routing::get;
 use tallyard_scorer::significance::Interval;
@@ -10,6 +10,7 @@ use super::board_links::BoardAddress;
 use super::format;
 use super::frame::Frame;
 use crate::error::Result;
+use crate::http::extract::RoundVisit;
 use crate::http::routes::Routes;
 use crate::service::paper::axis::{Axis, Whisker};
 use crate::service::significance::comparison::{self, Choice, Comparison, PairQuery, Side};
@@ -49,16 +50,10 @@ struct Plot {
     rows: Vec<(String, Whisker)>,
 }
 
-async fn show(
-    frame: Frame,
-    visit: Visit,
-    Path((_, phase, subtask)): Path<(String, String, String)>,
-    Query(query): Query<PairQuery>,
-) -> Result<Response> {
-    let view =
-        visit.round(&phase, &subtask)?.in_track(query.track.as_deref())?.on_board(query.board.as_deref())?;
-    let mut choices = comparison::choices(&visit, &view).await?;
-    let (frame, shown) = match comparison::compare(&visit, &view, &query).await {
+async fn show(frame: Frame, round: RoundVisit, Query(query): Query<PairQuery>) -> Result<Response> {
+    let (visit, view) = (&round.visit, round.view()?.on_board(query.board.as_deref())?);
+    let mut choices = comparison::choices(visit, &view).await?;
+    let (frame, shown) = match comparison::compare(visit, &view, &query).await {
         Ok(result) => (frame, Some(Shown::of(&view, result))),
         Err(error) => (frame.refused("pair", Vec::new(), error)?, None),
     };
@@ -73,8 +68,8 @@ async fn show(
     let option = |Choice { entry, team, score }| {
         (entry.to_string(), format!("{team} · {} · entry {entry}", format::score(score)))
     };
-    let (here, options) = (BoardAddress::of(&visit, &view), choices.into_iter().map(option).collect());
-    frame.render(ComparisonPage { frame: &frame, visit: &visit, view, here, options, chosen, shown })
+    let (here, options) = (BoardAddress::of(visit, &view), choices.into_iter().map(option).collect());
+    frame.render(ComparisonPage { frame: &frame, visit, view, here, options, chosen, shown })
 }
 
 impl Shown {

@@ -8,8 +8,9 @@ use axum::response::{IntoResponse, Response};
 use serde::de::DeserializeOwned;
 
 use crate::app::App;
-use crate::error::Error;
+use crate::error::{Error, Result};
 use crate::http::ProblemDocument;
+use crate::http::upload_form::FileForm;
 
 /// A form's fields by name, in order. A name may repeat.
 pub type Typed = Vec<(String, String)>;
@@ -30,6 +31,13 @@ impl<T: DeserializeOwned> FromRequest<App> for Posted<T> {
             serde_html_form::from_bytes(&body).map_err(unreadable)?,
         ))
     }
+}
+
+/// A posted form with a file, and its text fields as typed, which are none if it cannot be read.
+pub async fn read_with_file(request: Request, limit: usize) -> (Result<FileForm>, Typed) {
+    let form = FileForm::read(request, limit).await;
+    let typed = form.iter().flat_map(|form| form.fields.clone()).collect();
+    (form, typed)
 }
 
 /// What the macros for fields read.

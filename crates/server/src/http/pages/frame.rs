@@ -34,7 +34,8 @@ pub struct Frame {
     way_back: String,
     /// Sent by the upload script, which must follow a redirect itself to see its notice.
     is_scripted: bool,
-    refused_form: (&'static str, FormState),
+    /// The name and state of the form that this page shows again.
+    sent_form: (&'static str, FormState),
 }
 
 /// A line that is shown once, on the page after a redirect.
@@ -71,20 +72,15 @@ impl Frame {
             section: parts.uri.path().to_owned(),
             way_back: way_back.unwrap_or_else(|| "/".to_owned()),
             is_scripted: parts.headers.contains_key("x-requested-with"),
-            refused_form: ("", FormState::default()),
+            sent_form: ("", FormState::default()),
         }
     }
 
     /// The page, with the status of the refusal that it shows, if it shows one.
     pub fn render(&self, page: impl Template) -> Result<Response> {
         let html = page.render().map_err(|error| anyhow::anyhow!("cannot render a page: {error}"))?;
-        let status = self.refused_form.1.refusal.as_ref().map_or(StatusCode::OK, |refusal| refusal.status());
-        let mut cookies = CookieJar::new();
-        if self.notice.is_some() {
-            let mut spent = self.cookie(NOTICE_COOKIE, String::new());
-            spent.make_removal();
-            cookies = cookies.add(spent);
-        }
+        let status = self.sent_form.1.refusal.as_ref().map_or(StatusCode::OK, |refusal| refusal.status());
+        let cookies = self.notice.as_ref().map(|_| self.removing(NOTICE_COOKIE));
         Ok((status, cookies, Html(html)).into_response())
     }
 
@@ -124,7 +120,7 @@ impl Frame {
     pub fn refused(self, form: &'static str, typed: Typed, error: Error) -> Result<Self> {
         match &error {
             Error::Refused(refusal) if !ends_the_visit(refusal) => {
-                Ok(Self { refused_form: (form, FormState::new(typed, Some(error.into()))), ..self })
+                Ok(Self { sent_form: (form, FormState::new(typed, Some(error.into()))), ..self })
             }
             _ => Err(error),
         }
@@ -132,11 +128,11 @@ impl Frame {
 
     /// The frame for showing a form again as it was typed, as with a preview.
     pub fn keeping(self, form: &'static str, typed: Typed) -> Self {
-        Self { refused_form: (form, FormState::new(typed, None)), ..self }
+        Self { sent_form: (form, FormState::new(typed, None)), ..self }
     }
 
     pub fn form(&self, name: &str) -> &FormState {
-        if self.refused_form.0 == name { &self.refused_form.1 } else { FormState::untouched() }
+        if self.sent_form.0 == name { &self.sent_form.1 } else { FormState::untouched() }
     }
 
     /// Has the navigation treat this page as one under another address.
@@ -182,6 +178,13 @@ impl Frame {
             .same_site(SameSite::Lax)
             .secure(is_https)
             .build()
+    }
+
+    /// Has the browser forget a cookie.
+    pub fn removing(&self, name: &'static str) -> CookieJar {
+        let mut spent = self.cookie(name, String::new());
+        spent.make_removal();
+        CookieJar::new().add(spent)
     }
 
     pub fn asset(&self, name: &str) -> String {

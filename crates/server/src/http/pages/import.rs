@@ -5,11 +5,11 @@ use axum::extract::Request;
 use axum::response::Response;
 use axum::routing::get;
 
+use super::form::read_with_file;
 use super::format;
 use super::frame::Frame;
 use crate::error::Result;
 use crate::http::routes::Routes;
-use crate::http::upload_form::FileForm;
 use crate::service::importing::{self, ImportOptions};
 use crate::service::publishing;
 use crate::store::users::User;
@@ -34,18 +34,19 @@ async fn show(frame: Frame, user: User) -> Result<Response> {
 async fn upload(frame: Frame, user: User, request: Request) -> Result<Response> {
     // Asked first, so that only organizers can make the server hold a body this large.
     publishing::ensure_may_save(&frame.app, &user, None).await?;
-    let form = match FileForm::read(request, frame.app.limits().competition_bytes).await {
-        Ok(form) => form,
-        Err(error) => return show(frame.refused("bundle", Vec::new(), error)?, user).await,
+    let (form, typed) = read_with_file(request, frame.app.limits().competition_bytes).await;
+    let imported = async {
+        let form = form?;
+        let options = ImportOptions {
+            slug: form.fields.get("slug").cloned(),
+            results_only: form.fields.contains_key("results_only"),
+        };
+        importing::import(&frame.app, &user, form.content, options).await
     };
-    let options = ImportOptions {
-        slug: form.fields.get("slug").cloned(),
-        results_only: form.fields.contains_key("results_only"),
-    };
-    match importing::import(&frame.app, &user, form.content, options).await {
+    match imported.await {
         Ok(draft) => {
             Ok(frame.done(&format!("/c/{}/manage/edit", draft.saved.slug), "The bundle is imported."))
         }
-        Err(error) => show(frame.refused("bundle", form.fields.into_iter().collect(), error)?, user).await,
+        Err(error) => show(frame.refused("bundle", typed, error)?, user).await,
     }
 }

@@ -47,10 +47,10 @@ pub fn routes() -> Routes {
     let pages = [
         // One line for each module, in alphabetical order.
         account::routes(),
-        analysis::routes(),
-        announcements::routes(),
         account_settings::routes(),
         active::routes(),
+        analysis::routes(),
+        announcements::routes(),
         assets::routes(),
         comparison::routes(),
         data::routes(),
@@ -60,6 +60,7 @@ pub fn routes() -> Routes {
         judging::routes(),
         leaderboard::routes(),
         login::routes(),
+        manage::routes(),
         new::routes(),
         overall::routes(),
         overview::routes(),
@@ -71,7 +72,6 @@ pub fn routes() -> Routes {
         submissions::routes(),
         team::routes(),
         upload::routes(),
-        manage::routes(),
         users::routes(),
     ];
     pages.into_iter().fold(Routes::default(), Routes::merge)

@@ -9,13 +9,12 @@ use tallyard_competition::rules::quota::Period;
 use tallyard_competition::{Phase, Question};
 
 use super::commands::Commands;
-use super::form::Typed;
+use super::form::read_with_file;
 use super::frame::Frame;
 use super::link::Link;
 use super::{format, rules};
 use crate::error::{Error, Result};
 use crate::http::routes::Routes;
-use crate::http::upload_form::FileForm;
 use crate::secret::random_code;
 use crate::service::catalog::Stage;
 use crate::service::quota::{self, SubtaskQuota};
@@ -92,8 +91,7 @@ async fn submit(
     Query(query): Query<SubmitQuery>,
     request: Request,
 ) -> Result<Response> {
-    let form = FileForm::read(request, frame.app.limits().upload_bytes).await;
-    let typed: Typed = form.iter().flat_map(|form| form.fields.clone()).collect();
+    let (form, typed) = read_with_file(request, frame.app.limits().upload_bytes).await;
     let upload = form.and_then(|form| form.into_upload(query.key));
     // Opened only now, so that a slow upload meets the rules as they are when it ends.
     let visit = Visit::open(&frame.app, Some(user), &slug).await?;

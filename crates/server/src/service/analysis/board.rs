@@ -18,8 +18,6 @@ pub const ROWS: usize = 10;
 #[derive(Debug, Default, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct AnalysisQuery {
-    /// In a competition with tracks; the first by default.
-    pub track: Option<String>,
     /// How many rows to skip.
     pub offset: Option<usize>,
 }

@@ -8,9 +8,9 @@ use tallyard_scorer::agreement::Agreement;
 use super::marked;
 use crate::error::Result;
 use crate::http::extract::Managing;
+use crate::http::pages::form::read_with_file;
 use crate::http::pages::format;
 use crate::http::pages::frame::Frame;
-use crate::http::upload_form::FileForm;
 use crate::service::analysis::agreement;
 use crate::service::visit::Visit;
 
@@ -31,16 +31,13 @@ pub async fn show_form(frame: Frame, Managing(visit): Managing) -> Result<Respon
 }
 
 pub async fn compare(frame: Frame, Managing(visit): Managing, request: Request) -> Result<Response> {
-    let mut typed = Vec::new();
-    let outcome = match FileForm::read(request, visit.app.limits().upload_bytes).await {
-        Ok(form) => {
-            typed.extend(form.fields.clone());
-            let subtask = form.fields.get("subtask").map(String::as_str);
-            agreement::measure(visit.organizer()?, subtask, form.content).await
-        }
-        Err(error) => Err(error),
+    let (form, typed) = read_with_file(request, frame.app.limits().upload_bytes).await;
+    let measured = async {
+        let form = form?;
+        agreement::measure(visit.organizer()?, form.fields.get("subtask").map(String::as_str), form.content)
+            .await
     };
-    match outcome {
+    match measured.await {
         Ok(mut agreement) => {
             for found in &mut agreement.discrepancies {
                 found.opinions.dedup_by(|next, run| {

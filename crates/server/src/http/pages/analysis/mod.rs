@@ -17,6 +17,7 @@ use super::pager::Pager;
 use super::{format, rules};
 use crate::error::Result;
 use crate::http::chart::Figure;
+use crate::http::extract::RoundVisit;
 use crate::http::routes::Routes;
 use crate::service::analysis::board::{self, Analysis, AnalysisQuery};
 use crate::service::analysis::entry::{self, Breakdown};
@@ -88,25 +89,20 @@ pub struct Summary {
     shows_errors: bool,
 }
 
-async fn show_board(
-    frame: Frame,
-    visit: Visit,
-    Path((_, phase, subtask)): Path<(String, String, String)>,
-    Query(query): Query<AnalysisQuery>,
-) -> Result<Response> {
-    let view = visit.round(&phase, &subtask)?.in_track(query.track.as_deref())?;
+async fn show_board(frame: Frame, round: RoundVisit, Query(query): Query<AnalysisQuery>) -> Result<Response> {
+    let (visit, view) = (&round.visit, round.view()?);
     let offset = query.offset.unwrap_or(0);
-    let analysis = board::of(&visit, &view, offset).await?;
-    let place = Place { visit: &visit, view };
+    let analysis = board::of(visit, &view, offset).await?;
+    let place = Place { visit, view };
     let link = |view: RoundView<'_>, text: &str, is_current| {
-        Link::new(Place { visit: &visit, view }.page(""), text, is_current)
+        Link::new(Place { visit, view }.page(""), text, is_current)
     };
     let mut subtasks = Vec::new();
-    for other in visit.rounds_of(&phase)? {
+    for other in visit.rounds_of(&view.round.phase)? {
         subtasks.push(link(
             other.in_track(Some(view.track_id()))?,
             &other.subtask.title,
-            other.subtask.id == subtask,
+            other.subtask.id == view.subtask.id,
         ));
     }
     let tracks = view
@@ -121,7 +117,7 @@ async fn show_board(
     let analysis = &analysis;
     frame.render(BoardPage {
         frame: &frame,
-        visit: &visit,
+        visit,
         place: &place,
         subtasks,
         tracks,
@@ -133,14 +129,14 @@ async fn show_board(
 
 async fn show_entry(
     frame: Frame,
-    visit: Visit,
-    Path((_, phase, subtask, id)): Path<(String, String, String, EntryId)>,
+    round: RoundVisit,
+    Path((.., id)): Path<(String, String, String, EntryId)>,
     Query(query): Query<ErrorsQuery>,
 ) -> Result<Response> {
-    let view = visit.round(&phase, &subtask)?.in_track(frame.parameter("track"))?;
-    let entry = entry::of(&visit, &view, id).await?;
-    let errors = errors::if_shown(&visit, &view, id, &query).await?;
-    let (place, errors) = (Place { visit: &visit, view }, errors.as_ref());
+    let (visit, view) = (&round.visit, round.view()?);
+    let entry = entry::of(visit, &view, id).await?;
+    let errors = errors::if_shown(visit, &view, id, &query).await?;
+    let (place, errors) = (Place { visit, view }, errors.as_ref());
     let figures = figures::of_entry(&entry, &view.subtask.scorer, errors);
     let files = errors.into_iter().flat_map(|errors| &errors.files);
     let mut files: Vec<_> =
@@ -151,7 +147,7 @@ async fn show_entry(
     let frame = place.framed(frame);
     frame.render(EntryPage {
         frame: &frame,
-        visit: &visit,
+        visit,
         place: &place,
         entry: &entry,
         figures: place.downloadable(figures, &format!("/entries/{id}"), ""),
@@ -165,22 +161,21 @@ async fn show_entry(
 
 async fn show_missed(
     frame: Frame,
-    visit: Visit,
-    Path((_, phase, subtask)): Path<(String, String, String)>,
+    round: RoundVisit,
     Query(query): Query<AnalysisQuery>,
 ) -> Result<Response> {
-    let view = visit.round(&phase, &subtask)?.in_track(query.track.as_deref())?;
+    let (visit, view) = (&round.visit, round.view()?);
     let offset = query.offset.unwrap_or(0);
-    let missed = missed::of(&visit, &view, offset).await?;
+    let missed = missed::of(visit, &view, offset).await?;
     let units = missed.units.iter().map(|found| {
         Marked::of(&found.unit, |item| format!("{} of {}", found.missed_by[item], missed.systems))
     });
-    let place = Place { visit: &visit, view };
+    let place = Place { visit, view };
     let frame = place.framed(frame);
     let pager = Pager::by_offset(&frame, offset, UNITS_PER_PAGE, missed.total);
     frame.render(MissedPage {
         frame: &frame,
-        visit: &visit,
+        visit,
         place: &place,
         missed: &missed,
         units: units.collect(),

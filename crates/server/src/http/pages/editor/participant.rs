@@ -26,7 +26,5 @@ async fn enter(frame: Frame, visit: Visit) -> Result<Response> {
 
 async fn leave(frame: Frame, visit: Visit) -> Result<Response> {
     visit.organizer()?;
-    let mut spent = frame.cookie(PREVIEW_COOKIE, String::new());
-    spent.make_removal();
-    Ok((CookieJar::new().add(spent), frame.redirect(&edit_address(&visit))).into_response())
+    Ok((frame.removing(PREVIEW_COOKIE), frame.redirect(&edit_address(&visit))).into_response())
 }
