@@ -58,17 +58,10 @@ pub async fn setup_link(app: &App) -> Result<Option<Secret>> {
     if users::has_admin(&mut app.db.read()).await? {
         return Ok(None);
     }
-    let now = app.now();
-    let link = NewCredential {
-        kind: CredentialKind::Setup,
-        user: None,
-        label: "",
-        expires_at: Some(now.plus(SETUP_LINK_LIFETIME)),
-    };
-    let mut tx = app.db.begin().await?;
-    let secret = credentials::issue(&mut tx, link, now).await?;
-    tx.commit().await?;
-    Ok(Some(secret))
+    let expires_at = Some(app.now().plus(SETUP_LINK_LIFETIME));
+    issue(app, NewCredential { kind: CredentialKind::Setup, user: None, label: "", expires_at })
+        .await
+        .map(Some)
 }
 
 pub async fn make_first_admin(app: &App, link: &Secret, form: &SignUp) -> Result<User> {

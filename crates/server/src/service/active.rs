@@ -23,6 +23,8 @@ use crate::store::ids::{SubmissionId, TeamId};
 use crate::store::teams;
 use crate::text::counted;
 
+pub(super) const ALL_SENT: &str = "Your team has sent its predictions for every size.";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Turn {
@@ -102,7 +104,7 @@ impl Run {
                     counted(self.budget, "more document", "more documents")
                 ),
                 Turn::Predict => format!("First send your predictions for {size} documents."),
-                Turn::Done => "Your team has sent its predictions for every size.".to_owned(),
+                Turn::Done => ALL_SENT.to_owned(),
             },
         )
     }
@@ -151,8 +153,8 @@ pub async fn texts(visit: &Visit, view: &RoundView<'_>) -> Result<Bytes> {
 
 /// The labelled documents that the team has paid for, as a zip.
 pub async fn labels(visit: &Visit, view: &RoundView<'_>) -> Result<Bytes> {
-    let documents = own_run(visit, view).await?.documents();
-    let files = pool_of(visit, view)?.labels(&documents);
+    let (team, pool) = (visit.admitted_team()?.id, pool_of(visit, view)?);
+    let files = pool.labels(&Run::read(&mut visit.app.db.read(), view, &pool, team).await?.documents());
     visit.app.compute(move || archive::write_zip(&files).into()).await
 }
 
@@ -203,7 +205,8 @@ pub async fn ask(visit: &Visit, view: &RoundView<'_>, request: &LabelRequest) ->
 /// Takes the predictions for `size`, which the sender names so that a retry cannot be taken for the next turn.
 pub async fn predict(visit: &Visit, view: &RoundView<'_>, size: usize, upload: Upload) -> Result<StepTaken> {
     let (app, team) = (&visit.app, visit.admitted_team()?.id);
-    let run = own_run(visit, view).await?;
+    let pool = pool_of(visit, view)?;
+    let run = Run::read(&mut app.db.read(), view, &pool, team).await?;
     ensure_open(view, upload.received_at)?;
     if run.turn != Turn::Predict || run.size != Some(size) {
         return Err(run.out_of_turn());
@@ -246,7 +249,7 @@ pub async fn predict(visit: &Visit, view: &RoundView<'_>, size: usize, upload: U
     let mut tx = lock(visit, team).await?;
     let is_first = active::add_step(&mut tx, view.record.id, team, &step, received_at).await?;
     tx.commit().await?;
-    let run = own_run(visit, view).await?;
+    let run = Run::read(&mut app.db.read(), view, &pool, team).await?;
     if !is_first {
         app.blobs.discard(&step.blob).await;
         return Err(run.out_of_turn());
@@ -279,7 +282,7 @@ async fn lock(visit: &Visit, team: TeamId) -> Result<Tx> {
 }
 
 /// Labels cannot be unlearnt, so those who have had some stay in their team while the round is open.
-pub(in crate::service) async fn ensure_no_open_run(tx: &mut Tx, visit: &Visit, team: TeamId) -> Result<()> {
+pub(super) async fn ensure_no_open_run(tx: &mut Tx, visit: &Visit, team: TeamId) -> Result<()> {
     let begun = active::rounds_with_choices(tx, team).await?;
     match visit
         .rounds()

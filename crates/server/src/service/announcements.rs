@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use tallyard_competition::markdown;
 use utoipa::{IntoParams, ToSchema};
 
+use super::paging;
 use super::visit::{Organizer, Visit};
 use crate::clock::Time;
 use crate::error::{Error, Result};
@@ -73,8 +74,7 @@ pub async fn list(visit: &Visit, query: AnnouncementQuery) -> Result<Announcemen
     let before = query.before.unwrap_or(AnnouncementId(i64::MAX));
     let mut found =
         announcements::list(&mut visit.app.db.read(), visit.competition.id, before, PAGE as i64 + 1).await?;
-    let next = (found.len() > PAGE).then(|| found[PAGE - 1].id);
-    found.truncate(PAGE);
+    let next = paging::cut(&mut found, PAGE).map(|last| last.id);
     Ok(AnnouncementList { announcements: found.into_iter().map(Announcement::from).collect(), next })
 }
 

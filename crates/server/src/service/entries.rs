@@ -53,7 +53,7 @@ async fn begin_change<'a>(opened: &'a Opened, subtask: &str) -> Result<(Tx, Roun
     let team = teams::lock(&mut tx, submission.team_id).await?;
     ensure_admitted(&team)?;
     if team.status != TeamStatus::Baseline {
-        if visit.team.as_ref().is_none_or(|own| own.id != team.id) {
+        if !visit.is_member_of(team.id) {
             return Err(Error::forbidden(
                 "not_your_entry",
                 "Only a team's own members choose or withdraw its entries.",

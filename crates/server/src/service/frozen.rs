@@ -19,11 +19,11 @@ fn frozen(visit: &Visit) -> impl Iterator<Item = RoundView<'_>> {
 }
 
 fn refuse(changed: Option<RoundView<'_>>) -> Result<()> {
-    let Some(RoundView { round, .. }) = changed else { return Ok(()) };
+    let Some(view) = changed else { return Ok(()) };
     let detail = format!(
-        "This would change the official results of {}/{}, which are frozen. To change them, first remove `follows` \
+        "This would change the official results of {}, which are frozen. To change them, first remove `follows` \
          from the later phase.",
-        round.phase, round.subtask
+        view.name()
     );
     Err(Error::conflict("results_frozen", detail))
 }

@@ -22,6 +22,7 @@ pub mod leaderboards;
 pub mod manage;
 pub mod numbering;
 pub mod overall;
+mod paging;
 pub mod paper;
 pub mod passwords;
 pub mod programs;

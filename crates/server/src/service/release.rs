@@ -33,7 +33,7 @@ pub async fn release(organizer: Organizer<'_>, phase: &str, subtask: Option<&str
     }
     for view in views {
         rounds::mark_released(&mut tx, view.record.id, visit.now).await?;
-        organizer.record(&mut tx, &format!("Released the scores of {phase}/{}", view.subtask.id), "").await?;
+        organizer.record(&mut tx, &format!("Released the scores of {}", view.name()), "").await?;
     }
     tx.commit().await
 }
@@ -130,11 +130,11 @@ pub(super) fn ensure_not_undone_by(visit: &Visit, next: &Bundle) -> Result<()> {
             matters && view.disclosure.is_released && !then.is_released && round.release == view.round.release
         })
     };
-    let Some(RoundView { round, .. }) = visit.rounds().find(is_undone) else { return Ok(()) };
+    let Some(view) = visit.rounds().find(is_undone) else { return Ok(()) };
     let detail = format!(
-        "The scores of {}/{} have been released, and a later close would hide them again. If you mean that, \
+        "The scores of {} have been released, and a later close would hide them again. If you mean that, \
          also move or remove its `release`.",
-        round.phase, round.subtask
+        view.name()
     );
     Err(Error::conflict("already_released", detail))
 }

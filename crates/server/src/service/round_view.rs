@@ -61,6 +61,11 @@ impl<'a> RoundView<'a> {
         })
     }
 
+    /// As `phase/subtask`.
+    pub fn name(&self) -> String {
+        format!("{}/{}", self.round.phase, self.round.subtask)
+    }
+
     /// An absent or empty id keeps the first track.
     pub fn in_track(self, id: Option<&str>) -> Result<Self> {
         let Some(id) = id.filter(|id| !id.is_empty()) else { return Ok(self) };

@@ -111,9 +111,17 @@ impl Visit {
         self.viewer
     }
 
+    pub fn is_member_of(&self, team: TeamId) -> bool {
+        self.team.as_ref().is_some_and(|own| own.id == team)
+    }
+
+    pub(super) fn is_scored_by_program(&self, subtask: &str) -> bool {
+        self.definition().subtask(subtask).is_some_and(|subtask| subtask.program.is_some())
+    }
+
     /// Whether this is an organizer's preview as a participant.
     pub fn is_preview(&self) -> bool {
-        self.team.as_ref().is_some_and(|team| team.id == STAND_IN)
+        self.is_member_of(STAND_IN)
     }
 
     pub fn user(&self) -> Result<&User> {

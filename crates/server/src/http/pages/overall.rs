@@ -62,6 +62,6 @@ async fn show(
 
 impl OverallPage<'_> {
     fn is_own(&self, row: &OverallRow) -> bool {
-        self.visit.team.as_ref().is_some_and(|team| team.id == row.team_id)
+        self.visit.is_member_of(row.team_id)
     }
 }

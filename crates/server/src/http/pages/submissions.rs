@@ -109,7 +109,7 @@ async fn show_one(frame: Frame, mut opened: Opened) -> Result<Response> {
     let questions = visit.definition().questions.iter();
     let answers = questions
         .filter_map(|question| Some((question.label.as_str(), upload.answers.get(&question.id)?.as_str())));
-    let is_own = visit.team.as_ref().is_some_and(|team| team.id == upload.team_id);
+    let is_own = visit.is_member_of(upload.team_id);
     let frame =
         frame.under(format!("/c/{}/{}", upload.competition, if is_own { "submissions" } else { "manage" }));
     let size = format::size(upload.size);

@@ -8,6 +8,7 @@ use super::deletion;
 use super::reset::{self, ResetLink};
 use crate::app::App;
 use crate::error::{Error, Result};
+use crate::service::paging;
 use crate::store::db::{Conn, Tx};
 use crate::store::ids::UserId;
 use crate::store::users::{self, Role, User};
@@ -66,8 +67,7 @@ impl Admin {
         let pattern = format!("%{}%", typed.replace('!', "!!").replace('%', "!%").replace('_', "!_"));
         let before = query.before.unwrap_or(UserId(i64::MAX));
         let mut users = users::search(&mut self.app.db.read(), &pattern, before, limit as i64 + 1).await?;
-        let next = (users.len() > limit).then(|| users[limit - 1].id);
-        users.truncate(limit);
+        let next = paging::cut(&mut users, limit).map(|last| last.id);
         Ok(UserList { users, next })
     }
 

@@ -132,7 +132,7 @@ pub(super) async fn open<'a>(
             return Ok((Breakdown::of_row(*rank, &standing.entry).with(details), clearance));
         }
     }
-    let is_own = visit.team.as_ref().is_some_and(|team| team.id == entry.team_id);
+    let is_own = visit.is_member_of(entry.team_id);
     let clearance = view.own_scores().filter(|_| is_own || visit.organizer().is_ok()).ok_or_else(missing)?;
     let details = results::details(conn, clearance, id).await?;
     let scores = match &details {

@@ -69,10 +69,6 @@ impl Pool<'_> {
         self.view.record.id
     }
 
-    fn name(&self) -> String {
-        format!("{}/{}", self.view.round.phase, self.view.round.subtask)
-    }
-
     fn title(&self, visit: &Visit) -> Result<String> {
         Ok(format!("{} · {}", self.view.subtask.title, visit.phase(&self.view.round.phase)?.title))
     }

@@ -122,7 +122,7 @@ pub async fn set_rules(
     }
     let mut tx = organizer.visit.app.db.begin().await?;
     let action =
-        format!("Asked for {} of each candidate in {}", counted(count, "judge", "judges"), pool.name());
+        format!("Asked for {} of each candidate in {}", counted(count, "judge", "judges"), pool.view.name());
     organizer.record(&mut tx, &action, "").await?;
     judging::set_judges_per_item(&mut tx, pool.id(), count).await?;
     tx.commit().await
@@ -143,7 +143,7 @@ pub async fn rule(
     judging::rule(&mut tx, code, form.judgement).await?;
     let verb = if form.judgement == Judgement::Yes { "Accepted" } else { "Rejected" };
     organizer
-        .record(&mut tx, &format!("{verb} a candidate in {}: {}", pool.name(), item.sentence), "")
+        .record(&mut tx, &format!("{verb} a candidate in {}: {}", pool.view.name(), item.sentence), "")
         .await?;
     tx.commit().await
 }
@@ -169,7 +169,11 @@ pub async fn publish(Organizer { visit, user }: Organizer<'_>, phase: &str, subt
     let options = SaveOptions {
         rescore: true,
         based_on: Some(visit.competition.live_revision),
-        reason: format!("Published {} in {}", counted(settled.len(), "judgement", "judgements"), pool.name()),
+        reason: format!(
+            "Published {} in {}",
+            counted(settled.len(), "judgement", "judgements"),
+            pool.view.name()
+        ),
     };
     publishing::save(&visit.app, user, Some(&visit.competition.slug), files, &options).await
 }

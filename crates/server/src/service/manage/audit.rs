@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::error::Result;
+use crate::service::paging;
 use crate::service::visit::Organizer;
 use crate::store::audit::{self, Act};
 use crate::text::prose;
@@ -32,7 +33,6 @@ pub async fn log(Organizer { visit, .. }: Organizer<'_>, query: &LogQuery) -> Re
     let (search, before) = (prose("The search", &query.search, 200)?, query.before.unwrap_or(i64::MAX));
     let mut acts =
         audit::list(&mut visit.app.db.read(), visit.competition.id, &search, before, PAGE as i64 + 1).await?;
-    let next = (acts.len() > PAGE).then(|| acts[PAGE - 1].id);
-    acts.truncate(PAGE);
+    let next = paging::cut(&mut acts, PAGE).map(|last| last.id);
     Ok(Log { acts, next })
 }

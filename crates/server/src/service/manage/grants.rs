@@ -88,7 +88,7 @@ pub async fn revoke_slots(organizer: Organizer<'_>, team: TeamId, revocation: &S
         let unused = quota::standing(&mut tx, organizer.visit, view, team.id).await?.0.extra_left;
         if unused > 0 {
             grants::take_back(&mut tx, view.record.id, team.id, unused).await?;
-            taken.push(format!("{} in {}", counted(unused, "extra slot", "extra slots"), named(&[*view])));
+            taken.push(format!("{} in {}", counted(unused, "extra slot", "extra slots"), view.name()));
         }
     }
     if taken.is_empty() {
@@ -153,7 +153,7 @@ fn ensure_nothing_is_out(visit: &Visit, extended: &[RoundView<'_>], records: &[R
     for view in extended {
         let shown =
             visibility::disclose(view.round, record_of(records, view).facts(), Viewer::Participant, now);
-        let round = named(&[*view]);
+        let round = view.name();
         let (code, state) = if shown.is_released {
             ("already_released", format!("scores of {round} have been released"))
         } else if shown.gold && view.round.publish_gold != PublishGold::Always {
@@ -214,7 +214,5 @@ fn record_of<'a>(records: &'a [RoundRecord], view: &RoundView<'a>) -> &'a RoundR
 }
 
 fn named(views: &[RoundView<'_>]) -> String {
-    let names: Vec<String> =
-        views.iter().map(|view| format!("{}/{}", view.round.phase, view.round.subtask)).collect();
-    names.join(", ")
+    views.iter().map(RoundView::name).collect::<Vec<_>>().join(", ")
 }

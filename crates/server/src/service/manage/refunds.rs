@@ -25,10 +25,8 @@ pub async fn refund(organizer: Organizer<'_>, id: EntryId, reason: &str) -> Resu
             "This entry counts against no quota, so there is nothing to refund.",
         ));
     }
-    let action = format!(
-        "Refunded submission {} of \"{}\" in {}/{}",
-        entry.submission_id, team.name, view.round.phase, view.round.subtask
-    );
+    let action =
+        format!("Refunded submission {} of \"{}\" in {}", entry.submission_id, team.name, view.name());
     organizer.record(&mut tx, &action, &reason).await?;
     tx.commit().await
 }

@@ -64,7 +64,7 @@ impl Opened {
                 Error::Refused(_) => missing(),
                 internal => internal,
             })?;
-        let is_own = visit.team.as_ref().is_some_and(|team| team.id == submission.team_id);
+        let is_own = visit.is_member_of(submission.team_id);
         if is_own || visit.organizer().is_ok() { Ok(Self { visit, submission }) } else { Err(missing()) }
     }
 
@@ -134,8 +134,6 @@ async fn list(visit: &Visit, team: Option<TeamId>, paging: Paging) -> Result<Sub
     let before = paging.before.unwrap_or(SubmissionId(i64::MAX));
     let conn = &mut visit.app.db.read();
     let mut found = submissions::list(conn, visit.competition.id, team, before, i64::from(limit) + 1).await?;
-    let has_more = found.len() > limit as usize;
-    found.truncate(limit as usize);
-    let next = found.last().map(|last| last.id).filter(|_| has_more);
+    let next = super::paging::cut(&mut found, limit as usize).map(|last| last.id);
     Ok(SubmissionList { submissions: describe(&mut visit.clone(), found, team).await?, next })
 }

@@ -110,10 +110,7 @@ pub(super) async fn describe(
         };
         if view.is_queued() {
             view.queue_position = jobs::position(&mut visit.app.db.read(), view.id).await?;
-            let is_programs = |entry: &EntryView| {
-                visit.definition().subtask(&entry.subtask).is_some_and(|subtask| subtask.program.is_some())
-            };
-            view.running = view.entries.iter().any(is_programs)
+            view.running = view.entries.iter().any(|entry| visit.is_scored_by_program(&entry.subtask))
                 && jobs::is_running(&mut visit.app.db.read(), view.id, visit.now).await?;
         }
         views.push(view);

@@ -149,11 +149,9 @@ pub async fn dry_run(mut visit: Visit, phase: &str, mut upload: Upload) -> Resul
     let mut warnings = verdict.take_quota_faults();
     let would_be_accepted = warnings.is_empty();
     warnings.extend(inspection.warnings());
-    let is_programs =
-        |id: &str| visit.definition().subtask(id).is_some_and(|subtask| subtask.program.is_some());
     let unread =
         "only file names were checked, since the organizers' program reads the files once you submit them";
-    let parts = inspection.parts.iter().filter(|part| is_programs(&part.subtask));
+    let parts = inspection.parts.iter().filter(|part| visit.is_scored_by_program(&part.subtask));
     warnings.extend(parts.map(|part| Fault::new(Some(&part.subtask), unread)));
     let entries = inspection.parts.iter().zip(verdict.into_costs()?).map(|(part, cost)| DryRunEntry {
         subtask: part.subtask.clone(),

@@ -5,7 +5,7 @@ use tallyard_competition::rules::quota::{Allowance, Period};
 use super::inspection::Inspection;
 use crate::error::{Error, Fault, Kind, Refusal, Result};
 use crate::service::visit::{RoundView, Visit};
-use crate::service::{frozen, quota};
+use crate::service::{active, frozen, quota};
 use crate::store::db::Conn;
 use crate::store::entries::{self, Entry};
 use crate::store::ids::TeamId;
@@ -91,7 +91,7 @@ pub async fn reach(
         let Some(team) = team else { continue };
         let (allowance, charges) = quota::standing(conn, visit, &view, team).await?;
         if view.round.active.is_some() && charges.iter().any(|charge| !charge.inherited) {
-            return Err(Error::invalid("out_of_turn", "Your team has sent its predictions for every size."));
+            return Err(Error::invalid("out_of_turn", active::ALL_SENT));
         }
         if allowance.is_spent() {
             verdict.faults.push((Cause::Quota, Fault::new(subtask, spent(visit, &allowance))));

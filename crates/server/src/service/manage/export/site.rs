@@ -125,7 +125,7 @@ fn ensure_nothing_is_secret(visit: &Visit) -> Result<()> {
         } else {
             return None;
         };
-        Some(Fault::new(None, format!("{}/{}: {reason}", view.round.phase, view.round.subtask)))
+        Some(Fault::new(None, format!("{}: {reason}", view.name())))
     });
     let problems: Vec<Fault> = secrets.collect();
     if problems.is_empty() {
