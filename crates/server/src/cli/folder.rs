@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, anyhow, bail};
-use tallyard_competition::archive::{self, Limits};
+use anyhow::{Context, bail};
 use tallyard_competition::{Bundle, Findings, score_solutions};
 use tallyard_scorer::{Files, Problems};
 
 use super::programs::ProgramArgs;
+use super::score::inputs;
 use super::terminal::print;
 use crate::text::counted;
 
@@ -48,7 +48,7 @@ pub fn init(InitArgs { preset, dir }: InitArgs) -> anyhow::Result<ExitCode> {
 }
 
 pub fn check(CheckArgs { dir, programs }: CheckArgs) -> anyhow::Result<ExitCode> {
-    let (mut text, findings) = match Bundle::load(read(&dir)?) {
+    let (mut text, findings) = match Bundle::load(inputs::read(&dir)?) {
         Ok(bundle) => {
             let mut findings = tallyard_competition::check(&bundle, &[]);
             (rounds(&bundle) + &solutions(&bundle, &programs, &mut findings), findings)
@@ -87,15 +87,15 @@ fn rounds(bundle: &Bundle) -> String {
     lines.collect()
 }
 
-pub(super) fn read(dir: &Path) -> anyhow::Result<Files> {
-    archive::read_path(dir, &Limits::competition()).map_err(|error| anyhow!("{}: {error}", dir.display()))
-}
-
 /// Writes files into a folder, unless that would overwrite any.
 pub(super) fn write_new(dir: &Path, files: &Files) -> anyhow::Result<()> {
     if let Some(path) = files.names().map(|name| dir.join(name)).find(|path| path.exists()) {
         bail!("{} exists, so nothing was written; name a new folder", path.display());
     }
+    write(dir, files)
+}
+
+pub(super) fn write(dir: &Path, files: &Files) -> anyhow::Result<()> {
     for (name, content) in files.iter() {
         let path = dir.join(name);
         std::fs::create_dir_all(path.parent().unwrap_or(dir))

@@ -8,6 +8,7 @@ use tallyard_import::{Imported, Options};
 
 use super::folder::{self, CheckArgs};
 use super::programs::ProgramArgs;
+use super::score::inputs;
 use super::terminal::print;
 
 const REPORT_FILE: &str = "import-report.txt";
@@ -34,7 +35,7 @@ pub fn run(Args { bundle, dir, slug, results_only, programs }: Args) -> anyhow::
     ensure!(is_new, "{} is not an empty folder, so nothing was written; name a new one", dir.display());
 
     let options = Options { slug, results_only, ..Options::at(jiff::Timestamp::now()) };
-    let Imported { slug, mut files, report } = tallyard_import::import(&folder::read(&bundle)?, &options)
+    let Imported { slug, mut files, report } = tallyard_import::import(&inputs::read(&bundle)?, &options)
         .map_err(|problems| anyhow!("{} was not imported:\n{problems}", bundle.display()))?;
     files.insert(REPORT_FILE, report.to_string());
     folder::write_new(&dir, &files)?;

@@ -6,12 +6,13 @@ mod progress;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, bail};
+use anyhow::bail;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use tallyard_baselines::{Job, SYSTEMS, System};
 use tallyard_scorer::Files;
 
 use self::progress::Display;
+use super::folder;
 use super::score::inputs::{self, ScorerArgs};
 use super::terminal::print;
 use crate::text::counted;
@@ -86,11 +87,5 @@ fn write<'a>(
     mut sources: impl Iterator<Item = &'a PathBuf>,
 ) -> anyhow::Result<()> {
     sources.try_for_each(|source| ensure_spared(source, output, submission))?;
-    for (name, bytes) in submission.iter() {
-        let path = output.join(name);
-        let written = std::fs::create_dir_all(path.parent().unwrap_or(output))
-            .and_then(|()| std::fs::write(&path, bytes));
-        written.with_context(|| format!("cannot write {}", path.display()))?;
-    }
-    Ok(())
+    folder::write(output, submission)
 }

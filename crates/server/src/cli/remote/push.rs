@@ -10,6 +10,7 @@ use tallyard_competition::{Bundle, archive};
 
 use super::api::{self, Api, Connection};
 use crate::cli::folder;
+use crate::cli::score::inputs;
 use crate::cli::terminal::{print, warn};
 use crate::http::ProblemDocument;
 use crate::service::publishing::Saved;
@@ -52,7 +53,7 @@ struct Competition {
 
 pub async fn push(args: PushArgs) -> anyhow::Result<()> {
     let api = args.connection.open()?;
-    let bundle = Bundle::load(folder::read(&args.dir)?)
+    let bundle = Bundle::load(inputs::read(&args.dir)?)
         .map_err(|problems| anyhow!("the competition was not sent:\n{problems}"))?;
     let slug = &bundle.definition.slug;
     let address = page(&api, slug);
