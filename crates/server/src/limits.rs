@@ -53,6 +53,8 @@ pub struct Limits {
     pub competition_bytes: usize,
     pub competition_archive: archive::Limits,
     pub intake: IntakeLimits,
+    /// Open at once, on each port.
+    pub connections: usize,
     /// How long a client may be silent: before or within a request, or by taking nothing of an answer.
     pub client_patience: Duration,
     /// From a request's last byte to the head of its answer.
@@ -88,6 +90,8 @@ pub struct Limits {
     pub longest_wait: Duration,
     /// How long the rest of a refused upload is read and thrown away, so that its sender gets the refusal.
     pub lingering: Duration,
+    /// Whose entries a leaderboard reads at once, so that a long history is never whole in memory.
+    pub teams_per_read: usize,
     /// Among how many rows of a leaderboard groups are found. The work grows with its square.
     pub grouped_rows: usize,
     /// The memory for entries' resamples, over all rounds.
@@ -132,6 +136,7 @@ impl Default for Limits {
                 form_memory: 64 * MIB,
                 longest_wait: 2 * MINUTE,
             },
+            connections: 10_000,
             client_patience: MINUTE,
             answer_time: 5 * MINUTE,
             grace: Duration::from_secs(20),
@@ -153,6 +158,7 @@ impl Default for Limits {
             sign_on_lifetime: 15 * MINUTE,
             longest_wait: MINUTE,
             lingering: Duration::from_secs(30),
+            teams_per_read: 100,
             grouped_rows: 100,
             resampled_bytes: 256 * MIB,
             job_lease: Duration::from_secs(6),

@@ -55,8 +55,8 @@ impl Monitoring {
         })?;
         let address = listener.local_addr()?;
         tracing::info!("metrics are at http://{address}/metrics");
-        let (router, patience) = (http::monitoring_router(app), app.limits().client_patience);
-        tokio::spawn(http::serve(listener, router, patience, CancellationToken::new()));
+        let (router, limits) = (http::monitoring_router(app), app.limits().clone());
+        tokio::spawn(http::serve(listener, router, limits, CancellationToken::new()));
         Ok(())
     }
 }

@@ -69,8 +69,7 @@ impl Server {
     /// Answers until the process is told to stop.
     pub async fn run(self) -> anyhow::Result<()> {
         let Self { app, listener, has_worker } = self;
-        let patience = app.limits().client_patience;
-        let requests = http::serve(listener, http::router(&app)?, patience, app.draining.clone());
+        let requests = http::serve(listener, http::router(&app)?, app.limits().clone(), app.draining.clone());
         let jobs = async {
             if has_worker {
                 worker::run(app.clone(), app.draining.clone()).await;

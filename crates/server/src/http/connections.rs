@@ -19,12 +19,18 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+use crate::error::Error;
+use crate::limits::Limits;
+use crate::service::intake::busy;
+
 /// With the usual 128, a rush's other connections would each lose a second.
 const BACKLOG: i32 = 4096;
 const LONGEST_HEAD: usize = 64 * 1024;
 const READ_BUFFER: usize = 128 * 1024;
 /// After the signal to stop, a request that was already on its way is still answered.
 const LAST_CALL: Duration = Duration::from_millis(250);
+/// How long a connection past the limit has to ask, and be told so.
+const TURNING_AWAY: Duration = Duration::from_secs(1);
 
 pub async fn listen(address: &str) -> std::io::Result<TcpListener> {
     let listener = TcpListener::bind(address).await?;
@@ -32,13 +38,21 @@ pub async fn listen(address: &str) -> std::io::Result<TcpListener> {
     Ok(listener)
 }
 
-/// Answers until `stop`, and then finishes the requests in hand. A client that takes longer than `patience` to
-/// send a request's head, or to take any of an answer, is hung up on.
-pub async fn serve(mut listener: TcpListener, router: Router, patience: Duration, stop: CancellationToken) {
-    let connections = TaskTracker::new();
+/// Answers until `stop`, and then finishes the requests in hand. A client that is too slow to send a request's head,
+/// or to take any of an answer, is hung up on.
+pub async fn serve(mut listener: TcpListener, router: Router, limits: Limits, stop: CancellationToken) {
+    let (connections, turned_away) = (TaskTracker::new(), TaskTracker::new());
+    let refusal = Router::new().fallback(async || ([(header::CONNECTION, "close")], Error::from(busy())));
     let start = |(stream, peer)| {
+        let (tasks, router, patience) = if connections.len() < limits.connections {
+            (&connections, &router, limits.client_patience)
+        } else if turned_away.len() < limits.connections {
+            (&turned_away, &refusal, TURNING_AWAY)
+        } else {
+            return;
+        };
         // A token of its own, so that connections share no lock.
-        connections.spawn(converse(stream, peer, router.clone(), patience, stop.child_token()));
+        tasks.spawn(converse(stream, peer, router.clone(), patience, stop.child_token()));
     };
     while let Some(connection) = stop.run_until_cancelled(Listener::accept(&mut listener)).await {
         start(connection);

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::{StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
 use moka::sync::Cache;
 use tallyard_competition::rules::columns::{self, Row};
@@ -190,15 +191,15 @@ pub(super) async fn of(
     if sight == Sight::Ladder {
         unscored.extend(entries::first_unscored_since(conn, view.scoring, cached.version).await?);
     }
-    // A team that changes between these reads is left for the next call, which its new version brings about.
-    let mut by_team: HashMap<TeamId, Vec<Candidate>> =
-        changed.into_iter().map(|team| (team, Vec::new())).collect();
-    for candidate in results::candidates_since(conn, clearance, view.track_id(), cached.version).await? {
-        by_team.entry(candidate.team_id).and_modify(|candidates| candidates.push(candidate));
-    }
-    for (team, candidates) in by_team {
-        fresh.steps.remove(&team);
-        fresh.add_team(view, clearance, team, candidates, unscored.get(&team).copied());
+    let read = |teams| candidates_of(visit, view, clearance, teams, cached.version);
+    let batches: Vec<_> = changed.chunks(visit.app.limits().teams_per_read).map(read).collect();
+    // The database finds one batch while the last is parsed.
+    let mut batches = stream::iter(batches).buffer_unordered(2);
+    while let Some(by_team) = batches.try_next().await? {
+        for (team, candidates) in by_team {
+            fresh.steps.remove(&team);
+            fresh.add_team(view, clearance, team, candidates, unscored.get(&team).copied());
+        }
     }
     let mut required = vec![HashSet::new(); prerequisites.len()];
     for (teams, rounds) in required.iter_mut().zip(&prerequisites) {
@@ -209,6 +210,23 @@ pub(super) async fn of(
     fresh.rank(view, clearance, &required);
     *cached = Arc::new(fresh);
     Ok(cached.clone())
+}
+
+/// `teams` are in order, and have changed since `version`.
+async fn candidates_of(
+    visit: &Visit,
+    view: &RoundView<'_>,
+    clearance: Clearance<'_>,
+    teams: &[TeamId],
+    version: i64,
+) -> Result<HashMap<TeamId, Vec<Candidate>>> {
+    let mut by_team: HashMap<_, _> = teams.iter().map(|&team| (team, Vec::new())).collect();
+    let (conn, range) = (&mut visit.app.db.read(), (teams[0], teams[teams.len() - 1]));
+    for candidate in results::candidates_since(conn, clearance, view.track_id(), range, version).await? {
+        // Another team that has changed meanwhile is left for the next call, which its new version brings about.
+        by_team.entry(candidate.team_id).and_modify(|candidates| candidates.push(candidate));
+    }
+    Ok(by_team)
 }
 
 fn prerequisites<'a>(visit: &'a Visit, view: &RoundView<'_>) -> Result<Vec<Vec<RoundView<'a>>>> {

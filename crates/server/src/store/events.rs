@@ -1,5 +1,5 @@
 //! Wake-ups for workers and waiting requests. They only save time: whoever waits also looks again
-//! after [`LOOK_AGAIN`], so a lost event loses nothing.
+//! after `LOOK_AGAIN`, so a lost event loses nothing.
 
 use std::time::Duration;
 
@@ -12,7 +12,7 @@ use super::ids::TeamId;
 use super::json::JsonText;
 use crate::error::Result;
 
-pub const LOOK_AGAIN: Duration = Duration::from_secs(1);
+const LOOK_AGAIN: Duration = Duration::from_secs(1);
 const CHANNEL: &str = "tallyard";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -174,22 +174,22 @@ pub async fn of_submissions(
     if !clearance.covers_single_entries() {
         return Ok(Vec::new());
     }
+    macro_rules! select_scores {
+        ($uploads:literal) => {
+            concat!(
+                "SELECT e.id, CASE WHEN $5 THEN scores ELSE public_scores END
+                 FROM submissions s CROSS JOIN parts p CROSS JOIN entries e CROSS JOIN results r
+                 WHERE s.id BETWEEN $3 AND $4 AND p.submission_id = s.id AND e.id = p.entry_id
+                     AND round_id = $1 AND r.entry_id = e.id AND scoring_key = $2 AND scores IS NOT NULL",
+                $uploads
+            )
+        };
+    }
     let Scoring { round, key } = clearance.scoring;
     let start = |sql| query(sql).bind(round).bind(key).bind(first).bind(last).bind(clearance.is_official());
     let select = match team {
-        Some(team) => start(
-            "SELECT e.id, CASE WHEN $5 THEN scores ELSE public_scores END
-             FROM submissions s CROSS JOIN parts p CROSS JOIN entries e CROSS JOIN results r
-             WHERE s.team_id = $6 AND s.id BETWEEN $3 AND $4 AND p.submission_id = s.id AND e.id = p.entry_id
-                 AND round_id = $1 AND r.entry_id = e.id AND scoring_key = $2 AND scores IS NOT NULL",
-        )
-        .bind(team),
-        None => start(
-            "SELECT e.id, CASE WHEN $5 THEN scores ELSE public_scores END
-             FROM parts p CROSS JOIN entries e CROSS JOIN results r
-             WHERE p.submission_id BETWEEN $3 AND $4 AND e.id = p.entry_id
-                 AND round_id = $1 AND r.entry_id = e.id AND scoring_key = $2 AND scores IS NOT NULL",
-        ),
+        Some(team) => start(select_scores!(" AND s.team_id = $6")).bind(team),
+        None => start(select_scores!("")),
     };
     Ok(clearance.conceal_each(select.all(conn).await?))
 }
@@ -259,7 +259,7 @@ pub async fn latest_of_team(
     .map(|found| clearance.conceal_each(found))
 }
 
-/// The candidates of every team that has changed since the round's `version`, withdrawn ones too.
+/// The candidates of each team from `first` to `last` that has changed since the round's `version`, withdrawn ones too.
 ///
 /// Ranks may depend on hidden columns, so these are still in. The standings [`conceal`](Clearance::conceal)
 /// every candidate that they give out.
@@ -267,6 +267,7 @@ pub async fn candidates_since(
     conn: &mut Conn,
     clearance: Clearance<'_>,
     track: &str,
+    (first, last): (TeamId, TeamId),
     version: i64,
 ) -> Result<Vec<Candidate>> {
     query(
@@ -274,7 +275,8 @@ pub async fn candidates_since(
              e.submission_id, withdrawn_at IS NOT NULL AS is_withdrawn, answers,
              CASE WHEN $4 THEN scores ELSE public_scores END AS scores, CASE WHEN $4 THEN public_scores END AS public_scores
          FROM round_changes c CROSS JOIN teams t CROSS JOIN entries e CROSS JOIN results r CROSS JOIN submissions s
-         WHERE c.round_id = $1 AND c.version > $3 AND t.id = c.team_id AND t.status IN ('active', 'baseline')
+         WHERE c.round_id = $1 AND c.team_id BETWEEN $6 AND $7 AND c.version > $3
+             AND t.id = c.team_id AND t.status IN ('active', 'baseline')
              AND e.round_id = $1 AND e.team_id = t.id AND e.track = $5
              AND r.entry_id = e.id AND scoring_key = $2 AND scores IS NOT NULL AND s.id = e.submission_id",
     )
@@ -283,6 +285,8 @@ pub async fn candidates_since(
     .bind(version)
     .bind(clearance.is_official())
     .bind(track)
+    .bind(first)
+    .bind(last)
     .all(conn)
     .await
 }

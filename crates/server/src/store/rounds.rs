@@ -104,8 +104,10 @@ pub async fn entered_by(conn: &mut Conn, competition: CompetitionId, team: TeamI
     .await
 }
 
+/// In order.
 pub async fn teams_changed_since(conn: &mut Conn, round: RoundId, version: i64) -> Result<Vec<TeamId>> {
-    query("SELECT team_id FROM round_changes WHERE round_id = $1 AND version > $2")
+    // Without the `+ 0`, the order is taken from the key, at the price of reading every team.
+    query("SELECT team_id FROM round_changes WHERE round_id = $1 AND version > $2 ORDER BY team_id + 0")
         .bind(round)
         .bind(version)
         .column(conn)

@@ -37,6 +37,19 @@ async fn equal_scores_share_a_rank_and_baselines_take_none() {
 }
 
 #[tokio::test]
+async fn a_board_that_is_read_in_several_batches_has_every_team_once() {
+    let test = TestApp::with(|settings| settings.limits.teams_per_read = 2).await;
+    test.host(&corpus::competition(DEFINITION)).await;
+    let names: Vec<String> = (0..7).map(|number| format!("team {number}")).collect();
+    for name in &names {
+        test.team(name).await.submit(OPEN, &with_mistakes(1)).await;
+    }
+    test.score().await;
+    let rows = test.visitor.rows(OPEN, "sentences").await;
+    assert_eq!(column(&rows, "team"), json!(names));
+}
+
+#[tokio::test]
 async fn the_board_follows_the_current_rule_choices_and_withdrawals() {
     let (test, organizer) = TestApp::hosting().await;
     let team = test.team("red").await;

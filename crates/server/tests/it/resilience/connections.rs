@@ -19,8 +19,8 @@ const MOMENT: Duration = Duration::from_millis(200);
 async fn listen(test: &TestApp) -> (SocketAddr, JoinHandle<()>) {
     let listener = http::listen("127.0.0.1:0").await.unwrap();
     let (app, address) = (&test.app, listener.local_addr().unwrap());
-    let (router, patience) = (http::router(app).unwrap(), app.limits().client_patience);
-    (address, tokio::spawn(http::serve(listener, router, patience, app.draining.clone())))
+    let (router, limits) = (http::router(app).unwrap(), app.limits().clone());
+    (address, tokio::spawn(http::serve(listener, router, limits, app.draining.clone())))
 }
 
 /// Sends only the head of an upload.
@@ -54,6 +54,25 @@ async fn a_client_that_falls_silent_is_hung_up_on() {
     let (mute, halfway, idle) =
         tokio::join!(say(""), say("GET / HTTP/1.1\r\nHost"), say("GET /healthz HTTP/1.1\r\nHost: a\r\n\r\n"));
     assert!(mute.is_empty() && halfway.is_empty() && idle.ends_with("ok"), "{mute}{halfway}{idle}");
+}
+
+#[tokio::test]
+async fn a_connection_past_the_limit_is_told_to_come_back() {
+    let test = hosting_with(|limits| limits.connections = 2).await;
+    let (address, _) = listen(&test).await;
+    let connect = async || TcpStream::connect(address).await.unwrap();
+    let ask = async |mut stream: TcpStream, connection: &str| {
+        let request = format!("GET /healthz HTTP/1.1\r\nHost: a\r\nConnection: {connection}\r\n\r\n");
+        stream.write_all(request.as_bytes()).await.unwrap();
+        answer(stream).await
+    };
+    let (first, _second) = (connect().await, connect().await);
+    let refusal = ask(connect().await, "keep-alive").await;
+    assert!(refusal.starts_with("HTTP/1.1 503") && refusal.contains("retry-after"), "{refusal}");
+    assert!(refusal.contains(r#""code":"busy""#), "{refusal}");
+
+    assert!(ask(first, "close").await.ends_with("ok"));
+    assert!(ask(connect().await, "close").await.ends_with("ok"));
 }
 
 #[tokio::test]
