@@ -8,11 +8,13 @@ use std::panic::AssertUnwindSafe;
 use std::time::{Duration, Instant};
 
 use futures_util::FutureExt;
+use tallyard_scorer::Prediction;
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
 pub(crate) use self::handoff::Handoff;
 pub use self::programs::run_program_once;
+use self::scoring::Score;
 use crate::app::{App, cores};
 use crate::error::{Error, Result};
 use crate::service::clean_up;
@@ -58,8 +60,13 @@ async fn work(app: App, queue: Queue, stop: CancellationToken) {
 
 /// Does one job of the built-in scorers. False if none was due.
 pub async fn work_once(app: &App) -> Result<bool> {
+    work_once_with(app, Prediction::score).await
+}
+
+/// No known input makes a scorer panic, so the tests bring one that does.
+pub async fn work_once_with(app: &App, scorer: Score) -> Result<bool> {
     let Some(job) = claim(app).await? else { return Ok(false) };
-    see_through(app, &job, scoring::score(app, &job)).await.map(|()| true)
+    see_through(app, &job, scoring::score(app, &job, scorer)).await.map(|()| true)
 }
 
 /// Keeps the lease while the work lasts, and has the job tried again if that fails.

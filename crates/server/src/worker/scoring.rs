@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use tallyard_competition::{Bundle, Round, archive};
-use tallyard_scorer::{Candidate, Problems, Statistics};
+use tallyard_scorer::{Candidate, Prediction, Problems, Statistics};
 
 use crate::app::App;
-use crate::error::Result;
+use crate::error::{Outage, Result};
 use crate::service::bundles;
 use crate::service::upload::inspection::Inspection;
 use crate::service::upload::scoring_failures;
@@ -22,6 +22,8 @@ use crate::store::{digests, judging, rounds, teams};
 
 const OUR_FAULT: &str =
     "The server could not score this entry. That is not your files' fault, and it was not charged.";
+
+pub type Score = fn(&Prediction) -> Statistics;
 
 /// What a job is to score.
 pub(super) struct Work {
@@ -55,7 +57,9 @@ impl Work {
     pub async fn of(app: &App, job: &Job) -> Result<Self> {
         let conn = &mut app.db.read();
         let submission = submissions::by_id(conn, job.submission_id).await?.context("a job has no upload")?;
-        let bundle = bundles::load(app, job.competition_id, job.revision).await?;
+        // An entry must not fail for what its competition lacks.
+        let bundle = bundles::load(app, job.competition_id, job.revision).await;
+        let bundle = bundle.map_err(|error| error.told_as(Outage::Store))?;
         let mut unscored = Vec::new();
         for (entry, subtask) in entries::of_submission(conn, submission.id).await? {
             let Some(round) = bundle.definition.round(&submission.phase, &subtask) else { continue };
@@ -106,13 +110,13 @@ impl Work {
     }
 }
 
-pub async fn score(app: &App, job: &Job) -> Result<()> {
+pub async fn score(app: &App, job: &Job, scorer: Score) -> Result<()> {
     let work = Work::of(app, job).await?;
     if work.is_hopeless(app, job) {
         return work.give_up(app, job).await;
     }
     let subtasks = work.unscored.iter().map(|unscored| unscored.subtask.clone()).collect();
-    let finished = compute(app, job, work.bundle.clone(), work.submission.clone(), subtasks).await?;
+    let finished = compute(app, job, work.bundle.clone(), work.submission.clone(), subtasks, scorer).await?;
     work.finish(app, job, finished).await
 }
 
@@ -123,6 +127,7 @@ async fn compute(
     bundle: Arc<Bundle>,
     submission: Submission,
     subtasks: Vec<String>,
+    scorer: Score,
 ) -> Result<Vec<Finished>> {
     let phase = submission.phase.clone();
     let inspection = match app.handoff.take(&submission.blob, job.revision) {
@@ -145,12 +150,12 @@ async fn compute(
     };
     let score_each = move || {
         let rounds = subtasks.iter().filter_map(|subtask| bundle.definition.round(&phase, subtask));
-        rounds.map(|round| outcome(&inspection, &bundle, round)).collect()
+        rounds.map(|round| outcome(&inspection, &bundle, round, scorer)).collect()
     };
     app.compute(score_each).await
 }
 
-fn outcome(inspection: &Inspection, bundle: &Bundle, round: &Round) -> Finished {
+fn outcome(inspection: &Inspection, bundle: &Bundle, round: &Round, scorer: Score) -> Finished {
     match inspection
         .parts
         .iter()
@@ -161,7 +166,7 @@ fn outcome(inspection: &Inspection, bundle: &Bundle, round: &Round) -> Finished 
         Some(Err(problems)) => no_longer_valid(problems).into(),
         // A scorer is deterministic, so a panic is final: another attempt would only repeat it.
         Some(Ok(prediction)) => {
-            match catch_unwind(AssertUnwindSafe(|| scored(&prediction.score(), bundle, round))) {
+            match catch_unwind(AssertUnwindSafe(|| scored(&scorer(prediction), bundle, round))) {
                 Ok(outcome) => Finished { outcome, candidates: prediction.candidates(), run: None },
                 Err(_) => Outcome::Failed(OUR_FAULT.to_owned()).into(),
             }

@@ -31,6 +31,27 @@ async fn uploads_show_their_place_in_the_queue() {
 }
 
 #[tokio::test]
+async fn a_scorer_that_panics_fails_its_entry_at_once_and_costs_nothing() {
+    let (test, _) = TestApp::hosting().await;
+    let team = test.team("red").await;
+    let submission = team.submit(OPEN, &corpus::sentences(corpus::OPEN_GOLD)).await;
+    assert!(worker::work_once_with(&test.app, |_| panic!("the gold's label is 1")).await.unwrap());
+
+    let answer = team.get(&submission).await.ok();
+    let entry = &answer["entries"][0];
+    assert_eq!([&entry["status"], &entry["charged"]], [&json!("failed"), &json!(false)]);
+    assert!(entry["note"].as_str().unwrap().starts_with("The server could not score this entry."));
+    assert!(!answer.to_string().contains("label is 1"));
+    assert_eq!(team.used(OPEN).await, json!([0, 0, 0]));
+    test.advance(3600);
+    assert!(!worker::work_once(&test.app).await.unwrap(), "the job is gone");
+
+    let again = team.submit(OPEN, &corpus::sentences(corpus::OPEN_GOLD)).await;
+    test.score().await;
+    assert_eq!(team.get(&again).await.ok()["entries"][0]["scores"]["f1"], 1.0);
+}
+
+#[tokio::test]
 async fn a_job_that_keeps_failing_ends_with_a_reason_and_costs_nothing() {
     let test = TestApp::with(|settings| {
         (settings.limits.job_attempts, settings.limits.scoring_failures.hits) = (2, 1)
