@@ -22,9 +22,9 @@ use crate::service::programs::{Probe, ProgramSettings};
 use crate::service::significance::Resampling;
 use crate::service::standings::Boards;
 use crate::store::blobs::Blobs;
-use crate::store::db::Db;
+use crate::store::db::{self, Db};
 use crate::store::events::Events;
-use crate::store::references;
+use crate::store::references::{self, Identity};
 use crate::worker::Handoff;
 
 #[derive(Clone, Debug)]
@@ -39,6 +39,13 @@ pub struct Settings {
     pub clock: Clock,
     pub connections: Connections,
     pub programs: ProgramSettings,
+}
+
+impl Settings {
+    /// Fails for a SQLite file that does not exist yet.
+    pub fn database_location(&self) -> anyhow::Result<String> {
+        db::location(&self.data, self.database_url.as_deref())
+    }
 }
 
 /// The services around a server. It works without any.
@@ -56,6 +63,7 @@ pub struct App(Arc<Shared>);
 pub struct Shared {
     pub settings: Settings,
     pub db: Db,
+    pub(crate) identity: Identity,
     pub blobs: Blobs,
     pub events: Events,
     /// Cancelled once the process has been told to stop.
@@ -77,12 +85,15 @@ impl App {
     pub async fn open(settings: Settings) -> anyhow::Result<Self> {
         let blobs = Blobs::open(&settings.data, settings.storage_url.as_deref())?;
         let db = Db::open(&settings.data, settings.database_url.as_deref()).await?;
-        blobs.register(&references::fingerprint(&db).await?).await?;
+        references::ensure_held_by(&blobs, &db).await?;
+        let identity = references::identity(&db, settings.database_location()?).await?;
+        blobs.register(&identity).await?;
         Ok(Self(Arc::new(Shared {
             resampling: Resampling::new(&settings.limits),
             intake: Intake::new(&settings.limits.intake),
             settings,
             db,
+            identity,
             blobs,
             events: Events::default(),
             draining: CancellationToken::new(),

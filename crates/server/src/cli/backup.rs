@@ -2,12 +2,11 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, bail};
+use anyhow::{Context, anyhow, bail};
 use tokio_util::sync::CancellationToken;
 
 use super::serve::{DEFAULT_LISTEN, stop_signal};
 use super::storage::Storage;
-use super::terminal;
 use crate::service::backup::{self, Summary};
 use crate::text::counted;
 
@@ -34,11 +33,8 @@ pub async fn backup(args: BackupArgs) -> anyhow::Result<()> {
     let settings = args.storage.settings(DEFAULT_LISTEN);
     let saved = stop_on_signal().run_until_cancelled_owned(backup::save(&settings, &args.file)).await;
     let summary = saved.context("interrupted; no backup was made")??;
-    println!("Saved {summary} in {}.", args.file.display());
-    if let Some(loss) = loss(&summary) {
-        bail!("{loss}; check --storage-url and --data");
-    }
-    Ok(())
+    println!("Saved {summary} from {} in {}.", settings.database_location()?, args.file.display());
+    ensure_whole(&summary).map_err(|loss| anyhow!("{loss}; check --storage-url and --data"))
 }
 
 pub async fn restore(args: RestoreArgs) -> anyhow::Result<()> {
@@ -49,13 +45,13 @@ pub async fn restore(args: RestoreArgs) -> anyhow::Result<()> {
         ("Restored", backup::restore(&settings, &args.file, &stop_on_signal()).await?)
     };
     println!("{verb} {summary}.");
-    Ok(terminal::warn(loss(&summary))?)
+    ensure_whole(&summary)
 }
 
-fn loss(summary: &Summary) -> Option<String> {
-    let (files, first) =
-        (counted(summary.missing_files, "file", "files"), summary.first_missing_file.as_ref()?);
-    Some(format!("the backup lacks {files} that the file store did not have, starting with {first}"))
+fn ensure_whole(summary: &Summary) -> anyhow::Result<()> {
+    let Some(first) = &summary.first_missing_file else { return Ok(()) };
+    let files = counted(summary.missing_files, "file", "files");
+    bail!("the backup lacks {files} that the file store did not have, starting with {first}")
 }
 
 /// Lets the command remove what it has written, where a signal would end it at once.

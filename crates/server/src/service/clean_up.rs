@@ -40,13 +40,16 @@ pub async fn run(app: &App) -> Result<Removed> {
     let before = app.now().minus(app.limits().unused_file_age);
     let used = references::all(&app.db).await?;
     let unused = app.blobs.unused(&used, before).await?;
-    let database = references::fingerprint(&app.db).await?;
-    if !unused.is_empty() && !app.blobs.other_databases(&database).await?.is_empty() {
+    let others = app.blobs.other_databases(&app.identity).await?;
+    if !unused.is_empty() && !others.is_empty() {
+        let others: Vec<String> = others.into_iter().map(|(_, location)| location).collect();
         let detail = format!(
-            "This database does not know {}, but another database, or this one at another address, has used the \
-             same file store. Nothing was removed. If no other database needs its files, run \
+            "The database at {} does not know {}, but the same file store has been used from {}. Nothing was \
+             removed. Only if the first is the one in service, and no other needs its files, run \
              `tallyard admin clean-up --forget-other-databases`.",
-            counted(unused.len() as u64, "file", "files")
+            app.identity.location,
+            counted(unused.len() as u64, "file", "files"),
+            others.join(" and "),
         );
         return Err(Error::conflict("shared_store", detail));
     }
@@ -64,7 +67,7 @@ pub async fn forget_other_databases(app: &App) -> Result<()> {
         let detail = "This database refers to no file at all. Is it the right one? Nothing was removed.";
         return Err(Error::conflict("empty_database", detail));
     }
-    for mark in app.blobs.other_databases(&references::fingerprint(&app.db).await?).await? {
+    for (mark, _) in app.blobs.other_databases(&app.identity).await? {
         app.blobs.remove(&mark).await?;
     }
     Ok(())

@@ -8,12 +8,13 @@ use std::time::Duration;
 
 use anyhow::{Context, bail};
 use sqlx::error::BoxDynError;
-use sqlx::postgres::{PgArguments, PgPoolOptions, PgRow};
+use sqlx::postgres::{PgArguments, PgConnectOptions, PgPoolOptions, PgRow};
 use sqlx::sqlite::{
     SqliteArguments, SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteRow, SqliteSynchronous,
 };
 use sqlx::{
-    Arguments, AssertSqlSafe, Encode, FromRow, PgPool, Postgres, Sqlite, SqlitePool, Transaction, Type,
+    Arguments, AssertSqlSafe, Connection, Encode, FromRow, PgPool, Postgres, Sqlite, SqlitePool, Transaction,
+    Type,
 };
 
 use super::migrate;
@@ -22,6 +23,8 @@ use crate::limits::{POSTGRES_CONNECTION_WAIT, STATEMENT_TIME};
 
 /// A machine that vanishes in mid-transaction would otherwise keep its locks for hours.
 const POSTGRES_BEGIN: &str = "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '30s'";
+/// sqlx tests a connection when it comes back to the pool. Testing it again so soon would only cost a round trip.
+const JUST_TESTED: Duration = Duration::from_millis(100);
 
 #[derive(Clone)]
 pub enum Db {
@@ -47,6 +50,18 @@ impl<'a> Address<'a> {
             Some(_) => bail!("the database address must start with postgres:// or sqlite:"),
         })
     }
+}
+
+/// Where a database is, without its password.
+pub fn location(data: &Path, url: Option<&str>) -> anyhow::Result<String> {
+    Ok(match Address::new(data, url)? {
+        Address::Sqlite(options) => options.get_filename().canonicalize()?.display().to_string(),
+        Address::Postgres(url) => {
+            let options: PgConnectOptions = url.parse()?;
+            let name = options.get_database().unwrap_or(options.get_username());
+            format!("{}:{}/{name}", options.get_host(), options.get_port())
+        }
+    })
 }
 
 impl Db {
@@ -82,6 +97,10 @@ impl Db {
         let pool = PgPoolOptions::new()
             .max_connections(16)
             .acquire_timeout(POSTGRES_CONNECTION_WAIT)
+            .test_before_acquire(false)
+            .before_acquire(|connection, state| {
+                Box::pin(async move { Ok(state.idle_for < JUST_TESTED || connection.ping().await.is_ok()) })
+            })
             .connect(url)
             .await
             .context("cannot connect to PostgreSQL")?;

@@ -5,27 +5,45 @@ use std::collections::HashSet;
 use anyhow::Context;
 use sqlx::AssertSqlSafe;
 
-use super::blobs::BlobKey;
+use super::blobs::{BlobKey, Blobs};
 use super::db::{Db, query};
 use super::{migrate, schema};
 
-/// Tells this database from every other: from a copy by its address, and from a successor by its birth.
-pub async fn fingerprint(db: &Db) -> anyhow::Result<String> {
+/// One database among all that may use a file store.
+pub struct Identity {
+    pub location: String,
+    pub(super) fingerprint: String,
+}
+
+/// A copy has another address or another cluster, and a successor another birth.
+pub async fn identity(db: &Db, location: String) -> anyhow::Result<Identity> {
+    let conn = &mut db.read();
     let born: String =
         query("SELECT CAST(installed_on AS TEXT) FROM _sqlx_migrations ORDER BY version LIMIT 1")
-            .value(&mut db.read())
+            .value(conn)
             .await?;
-    let address = match db {
-        Db::Sqlite { writer, .. } => {
-            writer.connect_options().get_filename().canonicalize()?.display().to_string()
-        }
-        Db::Postgres(pool) => {
-            let options = pool.connect_options();
-            let name = options.get_database().unwrap_or(options.get_username());
-            format!("{}:{}/{name}", options.get_host(), options.get_port())
-        }
+    let cluster: i64 = match db {
+        Db::Sqlite { .. } => 0,
+        Db::Postgres(_) => query("SELECT system_identifier FROM pg_control_system()").value(conn).await?,
     };
-    Ok(blake3::hash(format!("{address} {born}").as_bytes()).to_string())
+    let fingerprint = blake3::hash(format!("{location} {cluster} {born}").as_bytes()).to_string();
+    Ok(Identity { location, fingerprint })
+}
+
+/// Fails for a store that has none of the database's competitions, as on a machine that was not told of the bucket.
+pub async fn ensure_held_by(blobs: &Blobs, db: &Db) -> anyhow::Result<()> {
+    let latest: Vec<BlobKey> =
+        query("SELECT blob FROM revisions ORDER BY created_at DESC LIMIT 10").column(&mut db.read()).await?;
+    for key in &latest {
+        if blobs.has(key).await? {
+            return Ok(());
+        }
+    }
+    anyhow::ensure!(
+        latest.is_empty(),
+        "the file store has none of this database's competitions; check --storage-url and --data"
+    );
+    Ok(())
 }
 
 pub async fn all(db: &Db) -> anyhow::Result<HashSet<BlobKey>> {

@@ -5,15 +5,15 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use anyhow::Context;
-use bytes::Bytes;
 use futures_util::TryStreamExt;
-use object_store::ObjectMeta;
+use object_store::{ObjectMeta, ObjectStoreExt};
 
 use super::{BlobKey, Blobs};
 use crate::clock::Time;
 use crate::error::Result;
+use crate::store::references::Identity;
 
-/// Has an empty file for each database that has used the store.
+/// Has a file for each database that has used the store, which says where that is.
 const DATABASES: &str = "databases";
 
 pub struct StoredFile {
@@ -22,24 +22,38 @@ pub struct StoredFile {
 }
 
 impl Blobs {
-    /// Notes that a database uses this store. It is the first request of a process, so it explains a failure.
-    pub async fn register(&self, database: &str) -> anyhow::Result<()> {
+    /// Notes that a database uses this store.
+    pub async fn register(&self, database: &Identity) -> anyhow::Result<()> {
         let mark = mark(database);
         if !self.marks().await.context(self.advice())?.contains(&mark) {
-            self.put(&mark, Bytes::new()).await.context("cannot write to the file store")?;
+            self.put(&mark, database.location.clone().into())
+                .await
+                .context("cannot write to the file store")?;
         }
         Ok(())
     }
 
-    /// Fails if the store cannot be reached. It costs one request.
-    pub async fn probe(&self) -> Result<()> {
-        Ok(self.marks().await.map(drop)?)
+    pub async fn has(&self, key: &BlobKey) -> anyhow::Result<bool> {
+        match self.in_time(0, self.store.head(&key.path())).await {
+            Err(object_store::Error::NotFound { .. }) => Ok(false),
+            answer => answer.map(|_| true).context(self.advice()),
+        }
     }
 
-    /// The marks that other databases have left.
-    pub async fn other_databases(&self, database: &str) -> Result<Vec<BlobKey>> {
-        let own = mark(database);
-        Ok(self.marks().await?.into_iter().filter(|mark| *mark != own).collect())
+    /// Fails if the store cannot be reached, or has lost its content as a folder does with its mount. It costs one
+    /// request.
+    pub async fn probe(&self) -> Result<()> {
+        Ok(self.marks().await?.first().map(drop).context("the file store is empty")?)
+    }
+
+    /// The marks that other databases have left, each with its database's location.
+    pub async fn other_databases(&self, database: &Identity) -> Result<Vec<(BlobKey, String)>> {
+        let (own, mut others) = (mark(database), Vec::new());
+        for mark in self.marks().await?.into_iter().filter(|mark| *mark != own) {
+            let location = String::from_utf8_lossy(&self.get(&mark).await?).into_owned();
+            others.push((mark, location));
+        }
+        Ok(others)
     }
 
     pub async fn is_empty(&self) -> anyhow::Result<bool> {
@@ -102,8 +116,8 @@ fn folders(used: &HashSet<BlobKey>) -> BTreeSet<String> {
     used.iter().filter_map(|key| Some(key.0.split_once('/')?.0.to_owned())).collect()
 }
 
-fn mark(database: &str) -> BlobKey {
-    BlobKey(format!("{DATABASES}/{database}"))
+fn mark(database: &Identity) -> BlobKey {
+    BlobKey(format!("{DATABASES}/{}", database.fingerprint))
 }
 
 /// object_store writes `NAME#1` and renames it, and leaves such names out of its listings.

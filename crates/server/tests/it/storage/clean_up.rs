@@ -1,7 +1,9 @@
+use axum::http::StatusCode;
 use bytes::Bytes;
-use tallyard::app::App;
+use tallyard::app::{App, Settings};
 use tallyard::service::clean_up::{self, Removed};
 use tallyard::store::blobs::BlobKey;
+use tallyard::worker;
 
 use super::Place;
 use crate::support::corpus::{self, DEFINITION};
@@ -84,11 +86,43 @@ async fn a_server_with_the_wrong_database_removes_nothing() {
 
     mistaken.host(&corpus::competition(DEFINITION)).await;
     let refusal = clean_up::run(&mistaken.app).await.unwrap_err().to_string();
-    assert!(refusal.starts_with("This database does not know 1 file, but another"), "{refusal}");
+    let live = test.app.settings.database_location().unwrap();
+    let expected =
+        format!("other.db does not know 1 file, but the same file store has been used from {live}.");
+    assert!(refusal.contains(&expected), "{refusal}");
     assert!(clean_up::run(&test.app).await.is_err());
 
     clean_up::forget_other_databases(&test.app).await.unwrap();
     assert_eq!(clean_up::run(&test.app).await.unwrap().files, 2);
     assert!(clean_up::run(&mistaken.app).await.is_err());
     assert_eq!(team.get(&file).await.unzipped(), corpus::all(1));
+}
+
+#[tokio::test]
+async fn a_process_with_the_wrong_file_store_does_not_start() {
+    let place = Place::shared().await;
+    serving(&place).await;
+    let storage_url = Some(format!("file://{}", place.path("other-files").display()));
+    let refusal = App::open(Settings { storage_url, ..place.settings() }).await.err().unwrap().to_string();
+    assert!(refusal.starts_with("the file store has none of this database's competitions"), "{refusal}");
+    assert!(App::open(place.settings()).await.is_ok());
+}
+
+#[tokio::test]
+async fn a_store_that_loses_its_mount_is_not_ready_and_fails_no_entry() {
+    let place = Place::local();
+    let (test, team, file) = serving(&place).await;
+    let other = test.beside(|settings| settings.limits.job_attempts = 1).await;
+    let (files, aside) = (place.path("data/files"), place.path("aside"));
+    std::fs::rename(&files, &aside).unwrap();
+    assert_eq!(other.visitor.get("/readyz").await.expect(StatusCode::SERVICE_UNAVAILABLE)["store"], false);
+    test.set_time("2100-01-01T00:00:00Z");
+    for _ in 0..3 {
+        assert!(worker::work_once(&other.app).await.unwrap());
+        test.advance(HOUR);
+    }
+    std::fs::rename(&aside, &files).unwrap();
+    other.score().await;
+    let submission = team.get(file.trim_end_matches("/file")).await.ok();
+    assert_eq!(submission["entries"][0]["status"], "scored");
 }

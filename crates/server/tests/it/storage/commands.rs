@@ -25,7 +25,8 @@ async fn a_running_server_is_backed_up_and_restored_elsewhere() {
     let folder = write_zip(&corpus::competition(corpus::DEFINITION));
     let push = client.put(format!("{}{COMPETITION}", server.address)).bearer_auth(&token).body(folder);
     push.send().await.unwrap().error_for_status().unwrap();
-    assert!(run(&source, &["backup", "night.tar"]).unwrap().ends_with(" rows and 1 file in night.tar.\n"));
+    let saved = run(&source, &["backup", "night.tar"]).unwrap();
+    assert!(saved.contains(" rows and 1 file from ") && saved.ends_with(" in night.tar.\n"), "{saved}");
     assert_eq!(
         run(&source, &["backup", "night.tar"]).unwrap_err(),
         "error: night.tar exists, and a backup replaces nothing\n"
@@ -46,7 +47,7 @@ async fn a_running_server_is_backed_up_and_restored_elsewhere() {
     std::fs::remove_dir_all(source.folder().join("tallyard-data/files/competitions")).unwrap();
     let loss = "the backup lacks 1 file that the file store did not have, starting with competitions/";
     assert!(run(&source, &["backup", "later.tar"]).unwrap_err().contains(loss));
-    assert!(run(&source, &["restore", "--check", "later.tar"]).unwrap().contains(loss));
+    assert!(run(&source, &["restore", "--check", "later.tar"]).unwrap_err().contains(loss));
 }
 
 #[tokio::test]
