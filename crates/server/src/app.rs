@@ -16,6 +16,7 @@ use crate::metrics::Metrics;
 use crate::oidc::Provider;
 use crate::service::analysis::workshop::Workshop;
 use crate::service::bundles::Bundles;
+use crate::service::downloads::Zips;
 use crate::service::health::LastCheck;
 use crate::service::intake::Intake;
 use crate::service::programs::{Probe, ProgramSettings};
@@ -72,6 +73,7 @@ pub struct Shared {
     pub(crate) metrics: Metrics,
     pub(crate) last_check: LastCheck,
     pub(crate) bundles: Bundles,
+    pub(crate) zips: Zips,
     pub(crate) boards: Boards,
     pub(crate) resampling: Resampling,
     pub(crate) handoff: Handoff,
@@ -100,6 +102,7 @@ impl App {
             metrics: Metrics::default(),
             last_check: LastCheck::default(),
             bundles: Bundles::default(),
+            zips: Zips::default(),
             boards: Boards::default(),
             handoff: Handoff::default(),
             workshop: Workshop::default(),

@@ -12,6 +12,7 @@ use tallyard_competition::{Pool, archive, pool};
 use tallyard_scorer::{Problem, Problems};
 use utoipa::ToSchema;
 
+use super::downloads::{self, Content};
 use super::upload::{self, Upload};
 use super::visit::{Organizer, RoundView, Visit, ensure_admitted};
 use crate::clock::Time;
@@ -147,8 +148,8 @@ pub async fn run_of(
 pub async fn texts(visit: &Visit, view: &RoundView<'_>) -> Result<Bytes> {
     visit.admitted_team()?;
     pool_of(visit, view)?;
-    let files = visit.bundle.inputs(&view.round.as_pool().context("a pool has no round")?);
-    visit.app.compute(move || archive::write_zip(&files).into()).await
+    let pool = view.round.as_pool().context("a pool has no round")?;
+    downloads::shared_zip(visit, Content::Pool(view.record.id), move |bundle| bundle.inputs(&pool)).await
 }
 
 /// The labelled documents that the team has paid for, as a zip.

@@ -1,16 +1,39 @@
 //! The data that a competition offers, and who may have it when.
 
+use std::sync::Arc;
+use std::time::Duration;
+
 use bytes::Bytes;
+use moka::sync::Cache;
 use serde::{Deserialize, Serialize};
 use tallyard_competition::rules::visibility::Viewer;
-use tallyard_competition::{Registration, archive};
+use tallyard_competition::{Bundle, Registration, archive};
 use tallyard_scorer::Files;
+use tokio::sync::OnceCell;
 use utoipa::ToSchema;
 
 use super::visit::{RoundView, Visit};
 use crate::error::{Error, Result};
+use crate::store::ids::{CompetitionId, RoundId};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+/// Everyone wants the same data when a round opens, so they share one zip. A revision never changes, and access is
+/// checked before this is asked.
+pub struct Zips(Cache<(CompetitionId, i64, Content), Arc<OnceCell<Bytes>>>);
+
+impl Default for Zips {
+    fn default() -> Self {
+        Self(Cache::builder().time_to_idle(Duration::from_hours(1)).build())
+    }
+}
+
+#[derive(PartialEq, Eq, Hash)]
+pub(super) enum Content {
+    Public,
+    OfRound(RoundId, RoundData),
+    Pool(RoundId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum RoundData {
     /// What systems are run on.
@@ -59,8 +82,8 @@ pub async fn public(visit: &Visit) -> Result<(String, Bytes)> {
         return Err(Error::not_found("public data in this competition"));
     }
     ensure_may_download(visit)?;
-    let files = visit.bundle.public_files();
-    Ok((format!("{}-data.zip", visit.competition.slug), zip(visit, move || files).await?))
+    let zip = shared_zip(visit, Content::Public, Bundle::public_files).await?;
+    Ok((format!("{}-data.zip", visit.competition.slug), zip))
 }
 
 pub async fn of_round(visit: &Visit, phase: &str, subtask: &str, data: RoundData) -> Result<(String, Bytes)> {
@@ -77,23 +100,23 @@ pub async fn of_round(visit: &Visit, phase: &str, subtask: &str, data: RoundData
             _ => visit.not_open_yet(&view),
         });
     }
-    let content = match data {
-        RoundData::Inputs => {
-            let files = visit.bundle.inputs(view.round);
-            zip(visit, move || files).await?
-        }
-        RoundData::Gold => {
-            let files = visit.bundle.gold_files(view.round);
-            zip(visit, move || files).await?
-        }
-        RoundData::Sample => {
-            let gold = visit.bundle.gold(view.round).clone();
-            zip(visit, move || gold.sample_prediction()).await?
-        }
+    let round = view.round.clone();
+    let files = move |bundle: &Bundle| match data {
+        RoundData::Inputs => bundle.inputs(&round),
+        RoundData::Gold => bundle.gold_files(&round),
+        RoundData::Sample => bundle.gold(&round).sample_prediction(),
     };
-    Ok((format!("{}-{phase}-{subtask}-{}.zip", visit.competition.slug, data.name()), content))
+    let zip = shared_zip(visit, Content::OfRound(view.record.id, data), files).await?;
+    Ok((format!("{}-{phase}-{subtask}-{}.zip", visit.competition.slug, data.name()), zip))
 }
 
-async fn zip(visit: &Visit, files: impl FnOnce() -> Files + Send + 'static) -> Result<Bytes> {
-    visit.app.compute(move || archive::write_zip(&files()).into()).await
+pub(super) async fn shared_zip(
+    visit: &Visit,
+    content: Content,
+    files: impl FnOnce(&Bundle) -> Files + Send + 'static,
+) -> Result<Bytes> {
+    let key = (visit.competition.id, visit.competition.live_revision, content);
+    let (slot, bundle) = (visit.app.zips.0.get_with(key, Arc::default), visit.bundle.clone());
+    let write = || visit.app.compute(move || archive::write_zip(&files(&bundle)).into());
+    slot.get_or_try_init(write).await.cloned()
 }

@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 
-use bytes::Bytes;
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -10,6 +9,7 @@ use super::standings;
 use super::visit::{Organizer, RoundView, Visit};
 use super::{bundles, publishing};
 use crate::error::{Fault, Result};
+use crate::store::blobs::Outgoing;
 use crate::store::competitions::{self, RevisionSummary};
 use crate::store::entries::{self, Failure};
 use crate::store::events::Event;
@@ -83,10 +83,13 @@ pub async fn warnings(organizer: Organizer<'_>, number: i64) -> Result<Vec<Fault
 }
 
 /// The whole folder, gold included, as a file name and a zip.
-pub async fn folder(organizer: Organizer<'_>, number: i64) -> Result<(String, Bytes)> {
+pub async fn folder(organizer: Organizer<'_>, number: i64) -> Result<(String, Outgoing)> {
     let visit = organizer.visit;
-    let zip =
-        visit.app.blobs.get(&bundles::revision(&visit.app, visit.competition.id, number).await?.blob).await?;
+    let zip = visit
+        .app
+        .blobs
+        .stream(&bundles::revision(&visit.app, visit.competition.id, number).await?.blob)
+        .await?;
     Ok((format!("{}-revision-{number}.zip", visit.competition.slug), zip))
 }
 

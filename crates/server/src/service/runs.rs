@@ -11,6 +11,7 @@ use utoipa::ToSchema;
 use super::submissions::Opened;
 use super::visit::RoundView;
 use crate::error::{Error, Result};
+use crate::store::blobs::Outgoing;
 use crate::store::entries;
 use crate::store::runs::{self, Visible};
 
@@ -52,27 +53,29 @@ pub async fn details(opened: &Opened, subtask: &str) -> Result<Bytes> {
 }
 
 /// The output folder, as a file name and a zip.
-pub async fn output(opened: &Opened, subtask: &str) -> Result<(String, Bytes)> {
+pub async fn output(opened: &Opened, subtask: &str) -> Result<(String, Outgoing)> {
     let app = &opened.visit.app;
     let (run, pass) = open(opened, subtask).await?;
-    let mut zip =
-        app.blobs.get(&run.output_blob.ok_or_else(|| Error::not_found("output for you here"))?).await?;
-    if !pass.is_whole() {
-        // The sandbox has bounded the output, and we made the zip.
-        let limits = archive::Limits {
-            max_unpacked_bytes: u64::MAX,
-            max_depth: usize::MAX,
-            max_name_bytes: usize::MAX,
-            ..archive::Limits::default()
-        };
-        let for_team = move || match archive::read_zip(zip, &limits) {
-            Ok(files) => Ok(archive::write_zip(&program::output_for_team(&files))),
-            Err(archive::ArchiveError::Empty) => Ok(archive::write_zip(&Default::default())),
-            Err(error) => Err(error),
-        };
-        zip = app.compute(for_team).await?.context("a program's stored output cannot be read")?.into();
+    let blob = run.output_blob.ok_or_else(|| Error::not_found("output for you here"))?;
+    let name = format!("submission-{}-{subtask}-output.zip", opened.submission.id);
+    if pass.is_whole() {
+        return Ok((name, app.blobs.stream(&blob).await?));
     }
-    Ok((format!("submission-{}-{subtask}-output.zip", opened.submission.id), zip))
+    // The sandbox has bounded the output, and we made the zip.
+    let limits = archive::Limits {
+        max_unpacked_bytes: u64::MAX,
+        max_depth: usize::MAX,
+        max_name_bytes: usize::MAX,
+        ..archive::Limits::default()
+    };
+    let whole = app.blobs.get(&blob).await?;
+    let for_team = move || match archive::read_zip(whole, &limits) {
+        Ok(files) => Ok(archive::write_zip(&program::output_for_team(&files))),
+        Err(archive::ArchiveError::Empty) => Ok(archive::write_zip(&Default::default())),
+        Err(error) => Err(error),
+    };
+    let zip = app.compute(for_team).await?.context("a program's stored output cannot be read")?;
+    Ok((name, Bytes::from(zip).into()))
 }
 
 async fn open(opened: &Opened, subtask: &str) -> Result<(Visible, RunPass)> {

@@ -12,7 +12,7 @@ use utoipa_axum::routes;
 use super::Binary;
 use crate::app::App;
 use crate::error::Result;
-use crate::http::attachment::{ZIP, attachment};
+use crate::http::attachment::{ZIP, stored_file};
 use crate::service::publishing::{self, SaveOptions, Saved};
 use crate::service::revisions::{self, Preview};
 use crate::service::visit::Visit;
@@ -46,7 +46,7 @@ async fn list_revisions(visit: Visit) -> Result<Json<RevisionList>> {
     responses((status = 200, body = Binary, content_type = "application/zip")))]
 async fn download_revision(visit: Visit, Path((_slug, revision)): Path<(String, i64)>) -> Result<Response> {
     let (name, zip) = revisions::folder(visit.organizer()?, revision).await?;
-    Ok(attachment(&name, ZIP, zip))
+    Ok(stored_file(&name, ZIP, zip))
 }
 
 /// The scores and ranks that a revision would change

@@ -10,7 +10,7 @@ use utoipa_axum::routes;
 use super::Binary;
 use crate::app::App;
 use crate::error::Result;
-use crate::http::attachment::{ZIP, attachment};
+use crate::http::attachment::{ZIP, stored_file};
 use crate::service::runs::{self, RunView};
 use crate::service::submissions::Opened;
 use crate::store::ids::SubmissionId;
@@ -61,5 +61,5 @@ async fn download_run_output(
     Path((_submission, subtask)): Path<(SubmissionId, String)>,
 ) -> Result<Response> {
     let (name, zip) = runs::output(&opened, &subtask).await?;
-    Ok(attachment(&name, ZIP, zip))
+    Ok(stored_file(&name, ZIP, zip))
 }

@@ -12,7 +12,7 @@ use utoipa_axum::routes;
 use super::Binary;
 use crate::app::App;
 use crate::error::{Outage, Result};
-use crate::http::attachment::{OPAQUE, attachment};
+use crate::http::attachment::{OPAQUE, stored_file};
 use crate::http::upload_form::FileForm;
 use crate::service::entries;
 use crate::service::submissions::{self, EntryReport, Opened, Paging, SubmissionList, SubmissionView};
@@ -138,7 +138,7 @@ async fn get_reports(opened: Opened) -> Result<Json<ReportList>> {
     responses((status = 200, body = Binary, content_type = "application/octet-stream")))]
 async fn download_submission(opened: Opened) -> Result<Response> {
     let (name, content) = opened.file().await?;
-    Ok(attachment(&name, OPAQUE, content))
+    Ok(stored_file(&name, OPAQUE, content))
 }
 
 /// Choose the entry that counts for your team or, under `chosen_many`, one more

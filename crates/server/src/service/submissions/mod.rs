@@ -2,7 +2,6 @@
 
 mod view;
 
-use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use tallyard_scorer::Report;
 use utoipa::ToSchema;
@@ -13,6 +12,7 @@ pub(super) use self::view::{entries_of, unchanged_note};
 use super::visit::{Organizer, Visit};
 use crate::app::App;
 use crate::error::{Error, Result};
+use crate::store::blobs::Outgoing;
 use crate::store::entries::{self, Part};
 use crate::store::events::Event;
 use crate::store::ids::{EntryId, SubmissionId, TeamId};
@@ -111,8 +111,8 @@ impl Opened {
     }
 
     /// The file as it was sent, with its name.
-    pub async fn file(&self) -> Result<(String, Bytes)> {
-        Ok((self.submission.file_name.clone(), self.visit.app.blobs.get(&self.submission.blob).await?))
+    pub async fn file(&self) -> Result<(String, Outgoing)> {
+        Ok((self.submission.file_name.clone(), self.visit.app.blobs.stream(&self.submission.blob).await?))
     }
 }
 

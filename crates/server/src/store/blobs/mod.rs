@@ -7,9 +7,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use bytes::Bytes;
+use futures_util::stream::{self, BoxStream};
+use futures_util::{StreamExt, TryStreamExt};
 use object_store::local::LocalFileSystem;
-use object_store::{ObjectStore, ObjectStoreExt};
+use object_store::{GetResultPayload, ObjectStore, ObjectStoreExt};
 use reqwest::Url;
+use tokio_util::io::ReaderStream;
 
 pub use self::inventory::StoredFile;
 use crate::error::Result;
@@ -51,6 +54,18 @@ impl std::fmt::Display for BlobKey {
     }
 }
 
+/// A file on its way out. A stored one is never whole in memory.
+pub struct Outgoing {
+    pub size: u64,
+    pub chunks: BoxStream<'static, std::io::Result<Bytes>>,
+}
+
+impl From<Bytes> for Outgoing {
+    fn from(content: Bytes) -> Self {
+        Self { size: content.len() as u64, chunks: stream::iter([Ok(content)]).boxed() }
+    }
+}
+
 pub struct Blobs {
     store: Box<dyn ObjectStore>,
     /// `None` for S3.
@@ -83,6 +98,24 @@ impl Blobs {
 
     pub async fn get(&self, key: &BlobKey) -> Result<Bytes> {
         Ok(self.read(key).await?)
+    }
+
+    pub async fn stream(&self, key: &BlobKey) -> Result<Outgoing> {
+        const CHUNK: usize = 256 * 1024;
+        let answer = self.in_time(0, self.store.get(&key.path())).await?;
+        let chunks = match answer.payload {
+            // The store's own stream would go to another thread for every 8 KiB.
+            GetResultPayload::File(file, _) => {
+                ReaderStream::with_capacity(tokio::fs::File::from(file), CHUNK).boxed()
+            }
+            GetResultPayload::Stream(chunks) => {
+                let next = |mut chunks: BoxStream<'static, _>| async move {
+                    Ok(s3::in_time(0, chunks.try_next()).await?.map(|chunk| (chunk, chunks)))
+                };
+                stream::try_unfold(chunks, next).boxed()
+            }
+        };
+        Ok(Outgoing { size: answer.meta.size, chunks })
     }
 
     /// `None` if the store answers that it has no such file.

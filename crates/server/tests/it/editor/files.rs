@@ -50,6 +50,8 @@ async fn an_upload_keeps_the_subfolder_in_which_its_file_belongs() {
     let public = corpus::merged([file("data/en/a.txt", "old"), file("data/de/a.txt", "alt")]);
     let folder = corpus::competition(&format!("public = \"data\"\n{DEFINITION}"));
     let organizer = test.host(&corpus::merged([folder, public])).await;
+    let before = corpus::merged([file("en/a.txt", "old"), file("de/a.txt", "alt")]);
+    assert_eq!(organizer.get(&format!("{COMPETITION}/data")).await.unzipped(), before);
     Form::open(&organizer, "files")
         .await
         .attach_zip("upload.data", &file("fix/en/a.txt", "new"))
