@@ -1,5 +1,7 @@
 //! What a kind tells of one annotation set.
 
+use std::hash::Hash;
+
 use foldhash::HashMap;
 
 use crate::formats::rows::same_text;
@@ -7,8 +9,10 @@ use crate::span::{Span, Tokens};
 use crate::{Answer, MarkedItem};
 
 pub(crate) struct Annotations {
-    /// In the order of the kind's units.
-    pub units: Vec<Annotation>,
+    /// Units without text share theirs, so a million rows of a table have only a few.
+    pub distinct: Vec<Annotation>,
+    /// For each of the kind's units, the position of its annotation.
+    pub units: Vec<usize>,
     /// The only label that F counts, if there is one.
     pub positive: Option<String>,
 }
@@ -46,8 +50,29 @@ impl Annotation {
 }
 
 impl Annotations {
+    pub fn of_each(units: impl Iterator<Item = Annotation>) -> Self {
+        let distinct: Vec<Annotation> = units.collect();
+        Self { units: (0..distinct.len()).collect(), distinct, positive: None }
+    }
+
+    /// Annotates only the first of the units that have equal keys. `annotate` is given its position and its key.
+    pub fn shared<K: Hash + Eq + Copy>(
+        keys: impl Iterator<Item = K>,
+        annotate: impl Fn(usize, K) -> Annotation,
+    ) -> Self {
+        let (mut distinct, mut positions) = (Vec::new(), HashMap::default());
+        let position = |(unit, key): (usize, K)| {
+            *positions.entry(key).or_insert_with(|| {
+                distinct.push(annotate(unit, key));
+                distinct.len() - 1
+            })
+        };
+        let units = keys.enumerate().map(position).collect();
+        Self { distinct, units, positive: None }
+    }
+
     fn labels(&mut self) -> impl Iterator<Item = &mut String> {
-        let labels = self.units.iter_mut().flat_map(|unit| {
+        let labels = self.distinct.iter_mut().flat_map(|unit| {
             let of_items = unit.items.iter_mut().flatten().map(|answer| &mut answer.label);
             of_items.chain(unit.spans.iter_mut().map(|(label, _)| label))
         });

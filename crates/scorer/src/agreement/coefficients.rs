@@ -16,11 +16,11 @@ pub(super) struct Kappa<'a> {
 }
 
 impl<'a> Kappa<'a> {
-    pub fn add(&mut self, one: Category<'a>, other: Category<'a>) {
-        self.items += 1;
-        self.agreed += u64::from(one == other);
-        self.uses.entry(one).or_default()[0] += 1;
-        self.uses.entry(other).or_default()[1] += 1;
+    pub fn add(&mut self, one: Category<'a>, other: Category<'a>, items: u64) {
+        self.items += items;
+        self.agreed += items * u64::from(one == other);
+        self.uses.entry(one).or_default()[0] += items;
+        self.uses.entry(other).or_default()[1] += items;
     }
 
     pub fn value(&self) -> Option<f64> {
@@ -38,16 +38,16 @@ pub(super) struct Alpha<'a> {
 }
 
 impl<'a> Alpha<'a> {
-    /// The categories that one item was given. One alone tells nothing.
-    pub fn add(&mut self, given: &mut [Category<'a>]) {
+    /// The categories that each of so many items was given. One alone tells nothing.
+    pub fn add(&mut self, given: &mut [Category<'a>], items: u64) {
         if given.len() < 2 {
             return;
         }
         given.sort_unstable();
         let alike: usize = given.chunk_by(PartialEq::eq).map(|run| run.len().pow(2)).sum();
-        self.items += 1;
-        self.disagreement += (given.len().pow(2) - alike) as f64 / (given.len() - 1) as f64;
-        given.iter().for_each(|&category| *self.uses.entry(category).or_default() += 1);
+        self.items += items;
+        self.disagreement += items as f64 * (given.len().pow(2) - alike) as f64 / (given.len() - 1) as f64;
+        given.iter().for_each(|&category| *self.uses.entry(category).or_default() += items);
     }
 
     pub fn value(&self) -> Option<f64> {

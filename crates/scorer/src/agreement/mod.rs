@@ -2,18 +2,20 @@
 
 mod annotation;
 mod coefficients;
+mod overlap;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub(crate) use annotation::{Annotation, Annotations};
 use coefficients::{Alpha, Category, Kappa};
+use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
+use overlap::{Overlap, Vote};
 use serde::Serialize;
 
-use crate::files::stem;
 use crate::fractions::{Hits, ratio};
 use crate::problem::quoted;
-use crate::{Answer, Files, Mark, MarkedItem, Problem, Problems, Scorer, Unit};
+use crate::{Answer, Files, Gold, Mark, MarkedItem, Problem, Problems, Scorer};
 
 /// Every two sets are compared, so the work grows with the square of their number.
 const MOST_SETS: usize = 100;
@@ -67,11 +69,12 @@ pub struct Opinion {
     pub sets: Vec<String>,
 }
 
-/// One set's version of a unit.
-struct Version<'a> {
-    set: usize,
-    unit: &'a Unit,
-    annotation: &'a Annotation,
+/// What is added up over the units.
+struct Tallies<'a> {
+    scorer: &'a Scorer,
+    sets: &'a [Annotations],
+    pairs: BTreeMap<(usize, usize), PairTallies<'a>>,
+    alpha: Alpha<'a>,
 }
 
 #[derive(Default)]
@@ -85,38 +88,35 @@ struct PairTallies<'a> {
 /// Compares named sets of files, each written as this scorer's gold is.
 pub fn between(scorer: &Scorer, sets: &[(String, Files)]) -> Result<Agreement, Problems> {
     let names: Vec<String> = sets.iter().map(|(name, _)| name.clone()).collect();
-    let (units, mut annotations): (Vec<_>, Vec<_>) = read(scorer, sets)?.into_iter().unzip();
-    annotation::respell(&mut annotations);
-    let shared = shared_units(&names, &units, &annotations)?;
+    let (golds, mut sets): (Vec<_>, Vec<_>) = read(scorer, sets)?.into_iter().unzip();
+    annotation::respell(&mut sets);
+    let overlap = Overlap::new(&golds, &sets);
+    overlap.check(&names, &sets)?;
 
-    let (mut pairs, mut alpha) = (BTreeMap::<_, PairTallies>::new(), Alpha::default());
-    let mut discrepancies = Vec::new();
-    for versions in &shared {
-        let mut opinions: IndexMap<Answer, IndexSet<usize>> = IndexMap::new();
-        for (position, one) in versions.iter().enumerate() {
-            for other in &versions[position + 1..] {
-                let marked = scorer.compare_annotations(one.annotation, other.annotation);
-                let tallies = pairs.entry((one.set, other.set)).or_default();
-                tallies.add(one.annotation, other.annotation, &marked, annotations[0].positive.as_deref());
-                for item in marked.into_iter().filter(|item| item.mark != Mark::Correct) {
-                    for (answer, set) in [item.gold.zip(Some(one.set)), item.predicted.zip(Some(other.set))]
-                        .into_iter()
-                        .flatten()
-                    {
-                        opinions.entry(answer).or_default().insert(set);
-                    }
-                }
-            }
-        }
-        for item in 0..versions.iter().map(|version| version.annotation.items.len()).max().unwrap_or(0) {
-            let given = versions.iter().filter_map(|version| version.annotation.items.get(item));
-            alpha.add(&mut given.map(category).collect::<Vec<_>>());
-        }
-        if !opinions.is_empty() {
-            discrepancies.push(discrepancy(&names, versions, opinions));
-        }
+    // Units on which every set says the same as on another are one case, and are compared once.
+    let mut cases = IndexMap::<Vec<Vote>, usize, RandomState>::default();
+    let (mut votes, mut case_of_unit) = (Vec::new(), Vec::new());
+    for versions in overlap.shared() {
+        votes.clear();
+        votes.extend(versions.iter().map(|version| version.vote));
+        let case = cases.get_index_of(&votes).unwrap_or_else(|| cases.insert_full(votes.clone(), 0).0);
+        cases[case] += 1;
+        case_of_unit.push(case);
     }
+    let mut tallies = Tallies { scorer, sets: &sets, pairs: BTreeMap::new(), alpha: Alpha::default() };
+    let disputes: Vec<Vec<Opinion>> =
+        cases.iter().map(|(votes, &units)| opinions(&names, tallies.add(votes, units))).collect();
+    let disputed = overlap.shared().zip(&case_of_unit).filter(|&(_, &case)| !disputes[case].is_empty());
+    let discrepancies = disputed.map(|(versions, &case)| Discrepancy {
+        file: versions[0].file.to_owned(),
+        id: versions[0].id.to_owned(),
+        text: versions.iter().find_map(|version| version.vote.annotation(&sets).text.clone()),
+        sets: versions.iter().map(|version| names[version.vote.set].clone()).collect(),
+        opinions: disputes[case].clone(),
+    });
+    let discrepancies = discrepancies.collect();
 
+    let Tallies { pairs, alpha, .. } = tallies;
     let pairs: Vec<Pair> = pairs
         .into_iter()
         .map(|((first, second), tallies)| tallies.finish(&names[first], &names[second]))
@@ -126,7 +126,7 @@ pub fn between(scorer: &Scorer, sets: &[(String, Files)]) -> Result<Agreement, P
     };
     Ok(Agreement {
         sets: names,
-        units: shared.len(),
+        units: case_of_unit.len(),
         items: alpha.items,
         alpha: alpha.value(),
         mean_f1: mean(|pair| pair.f1),
@@ -136,7 +136,7 @@ pub fn between(scorer: &Scorer, sets: &[(String, Files)]) -> Result<Agreement, P
     })
 }
 
-fn read(scorer: &Scorer, sets: &[(String, Files)]) -> Result<Vec<(Vec<Unit>, Annotations)>, Problems> {
+fn read(scorer: &Scorer, sets: &[(String, Files)]) -> Result<Vec<(Gold, Annotations)>, Problems> {
     let names: IndexSet<&String> = sets.iter().map(|(name, _)| name).collect();
     if !(2..=MOST_SETS).contains(&sets.len()) || names.len() < sets.len() {
         let message =
@@ -159,52 +159,39 @@ fn read(scorer: &Scorer, sets: &[(String, Files)]) -> Result<Vec<(Vec<Unit>, Ann
     problems.into_result(read)
 }
 
-/// Units are the same if their ids and their files' names are, whatever the extensions. Sets of one file each
-/// may name it as they like.
-fn shared_units<'a>(
-    names: &[String],
-    units: &'a [Vec<Unit>],
-    annotations: &'a [Annotations],
-) -> Result<Vec<Vec<Version<'a>>>, Problems> {
-    let are_lone_files = units.iter().all(|units| units.iter().all(|unit| unit.file == units[0].file));
-    let mut by_name: IndexMap<(&str, &str), Vec<Version>> = IndexMap::new();
-    let mut problems = Problems::default();
-    for (set, (units, annotations)) in units.iter().zip(annotations).enumerate() {
-        for (unit, annotation) in units.iter().zip(&annotations.units) {
-            let is_whole_file = units.len() == 1 || !are_lone_files;
-            let id = if is_whole_file && [&unit.file, stem(&unit.file)].contains(&unit.id.as_str()) {
-                ""
-            } else {
-                &unit.id
-            };
-            let versions =
-                by_name.entry((if are_lone_files { "" } else { stem(&unit.file) }, id)).or_default();
-            let fault = versions.iter().find_map(|earlier| {
-                if earlier.set == set {
-                    return Some(format!("is in {} too", earlier.unit.file));
-                }
-                let differs = !earlier.annotation.lines_up_with(annotation);
-                differs.then(|| format!("has other text than in the set {}", quoted(&names[earlier.set])))
-            });
-            if let Some(fault) = fault {
-                let message =
-                    format!("in the set {}, the unit {} {fault}", quoted(&names[set]), quoted(&unit.id));
-                problems.push(Problem::in_file(&unit.file, message));
-            }
-            versions.push(Version { set, unit, annotation });
-        }
-    }
-    let shared: Vec<_> = by_name.into_values().filter(|versions| versions.len() > 1).collect();
-    if shared.is_empty() {
-        problems.push(Problem::new(
-            "no two sets have a unit in common; they must use the same file names and ids",
-        ));
-    }
-    problems.into_result(shared)
-}
-
 fn category(answer: &Option<Answer>) -> Category<'_> {
     answer.as_ref().map(|answer| answer.label.as_str())
+}
+
+/// The answers that are not shared by all, each with the sets that give it.
+type Disputed = IndexMap<Answer, BTreeSet<usize>, RandomState>;
+
+impl Tallies<'_> {
+    /// Counts so many units that have these votes.
+    fn add(&mut self, votes: &[Vote], units: usize) -> Disputed {
+        let sets = self.sets;
+        let mut disputed = Disputed::default();
+        for (position, first) in votes.iter().enumerate() {
+            for second in &votes[position + 1..] {
+                let (one, other) = (first.annotation(sets), second.annotation(sets));
+                let marked = self.scorer.compare_annotations(one, other);
+                let tallies = self.pairs.entry((first.set, second.set)).or_default();
+                tallies.add(one, other, &marked, sets[0].positive.as_deref(), units);
+                for item in marked.into_iter().filter(|item| item.mark != Mark::Correct) {
+                    let sides = [item.gold.zip(Some(first.set)), item.predicted.zip(Some(second.set))];
+                    for (answer, set) in sides.into_iter().flatten() {
+                        disputed.entry(answer).or_default().insert(set);
+                    }
+                }
+            }
+        }
+        let items = || votes.iter().map(|vote| &vote.annotation(sets).items);
+        for item in 0..items().map(Vec::len).max().unwrap_or(0) {
+            let mut given: Vec<_> = items().filter_map(|items| items.get(item)).map(category).collect();
+            self.alpha.add(&mut given, units as u64);
+        }
+        disputed
+    }
 }
 
 impl<'a> PairTallies<'a> {
@@ -214,16 +201,16 @@ impl<'a> PairTallies<'a> {
         other: &'a Annotation,
         marked: &[MarkedItem],
         positive: Option<&str>,
+        units: usize,
     ) {
-        self.units += 1;
+        self.units += units;
         for (one, other) in one.items.iter().map(category).zip(other.items.iter().map(category)) {
-            self.kappa.add(one, other);
-            self.alpha.add(&mut [one, other]);
+            self.kappa.add(one, other, units as u64);
+            self.alpha.add(&mut [one, other], units as u64);
         }
         let counted = |answer: &Option<Answer>| {
-            f64::from(
-                answer.as_ref().is_some_and(|answer| positive.is_none_or(|label| label == answer.label)),
-            )
+            let is_counted = |answer: &Answer| positive.is_none_or(|label| label == answer.label);
+            if answer.as_ref().is_some_and(is_counted) { units as f64 } else { 0.0 }
         };
         for MarkedItem { mark, gold, predicted } in marked {
             let credit = match mark {
@@ -250,24 +237,12 @@ impl<'a> PairTallies<'a> {
     }
 }
 
-fn discrepancy(
-    names: &[String],
-    versions: &[Version],
-    opinions: IndexMap<Answer, IndexSet<usize>>,
-) -> Discrepancy {
-    let sets = |has: &dyn Fn(usize) -> bool| {
-        versions.iter().filter(|version| has(version.set)).map(|version| names[version.set].clone()).collect()
+fn opinions(names: &[String], disputed: Disputed) -> Vec<Opinion> {
+    let opinion = |(answer, sets): (Answer, BTreeSet<usize>)| Opinion {
+        answer,
+        sets: sets.into_iter().map(|set| names[set].clone()).collect(),
     };
-    let opinions = opinions
-        .into_iter()
-        .map(|(answer, given)| Opinion { answer, sets: sets(&|set| given.contains(&set)) });
-    let mut opinions: Vec<Opinion> = opinions.collect();
+    let mut opinions: Vec<Opinion> = disputed.into_iter().map(opinion).collect();
     opinions.sort_by_key(|opinion| opinion.answer.ranges.first().map(|range| range.start));
-    Discrepancy {
-        file: versions[0].unit.file.clone(),
-        id: versions[0].unit.id.clone(),
-        text: versions.iter().find_map(|version| version.annotation.text.clone()),
-        sets: sets(&|_| true),
-        opinions,
-    }
+    opinions
 }

@@ -9,7 +9,7 @@ use crate::problem::Findings;
 use crate::settings::Settings;
 use crate::worksheet::Worksheet;
 use crate::{
-    Columns, Explanation, Files, Formula, MarkedItem, Measure, Problems, Report, SettingsError, Statistics,
+    Columns, Explanation, Files, Formula, Gold, MarkedItem, Measure, Problems, Report, SettingsError, Statistics,
     Unit,
 };
 
@@ -35,7 +35,7 @@ pub(crate) trait AnyKind: Send + Sync {
     fn restate(&self, measure: &str, statistics: &Statistics, units: &[usize]) -> Option<Restated>;
     fn details(&self, columns: &Columns, totals: &[f64]) -> Report;
     fn credits(&self, statistics: &Statistics) -> Vec<f64>;
-    fn annotations(&self, files: &Files) -> Result<Option<(Vec<Unit>, Annotations)>, Problems>;
+    fn annotations(self: Arc<Self>, files: &Files) -> Result<Option<(Gold, Annotations)>, Problems>;
     fn compare_annotations(&self, one: &Annotation, other: &Annotation) -> Vec<MarkedItem>;
 }
 
@@ -116,9 +116,10 @@ impl<K: Kind> AnyKind for Erased<K> {
         self.0.credits(statistics)
     }
 
-    fn annotations(&self, files: &Files) -> Result<Option<(Vec<Unit>, Annotations)>, Problems> {
+    fn annotations(self: Arc<Self>, files: &Files) -> Result<Option<(Gold, Annotations)>, Problems> {
         let gold = self.0.load_gold(files)?;
-        Ok(self.0.annotations(&gold).map(|annotations| (self.0.units(&gold), annotations)))
+        let annotations = self.0.annotations(&gold);
+        Ok(annotations.map(|annotations| (Gold::new(Arc::new(Loaded { gold, kind: self })), annotations)))
     }
 
     fn compare_annotations(&self, one: &Annotation, other: &Annotation) -> Vec<MarkedItem> {

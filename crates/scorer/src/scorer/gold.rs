@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use super::erased::{AnyGold, AnyPrediction};
+use crate::formats::table::Items;
 use crate::problem::Findings;
 use crate::{Explanation, Files, Problem, Problems, Statistics, Unit};
 
@@ -31,6 +32,19 @@ impl Gold {
     /// In the order of the statistics' rows.
     pub fn units(&self) -> &[Unit] {
         self.units.get_or_init(|| self.parsed.units())
+    }
+
+    /// For a table, this is far cheaper than listing the [`units`](Self::units).
+    pub fn unit_count(&self) -> usize {
+        self.parsed.table_items().map_or_else(|| self.units().len(), Items::count)
+    }
+
+    /// Each unit's file and id.
+    pub(crate) fn unit_names(&self) -> Vec<(&str, &str)> {
+        match self.parsed.table_items() {
+            Some(items) => items.names().collect(),
+            None => self.units().iter().map(|unit| (unit.file.as_str(), unit.id.as_str())).collect(),
+        }
     }
 
     /// Each unit's value in a further column of a gold that is a table, in the order of the units.
@@ -124,7 +138,7 @@ impl Prediction {
     /// # Panics
     /// If the gold has no such unit.
     pub fn explain(&self, unit: usize) -> Explanation {
-        assert!(unit < self.gold.units().len(), "the gold has no unit {unit}");
+        assert!(unit < self.gold.unit_count(), "the gold has no unit {unit}");
         self.parsed.explain(unit)
     }
 }

@@ -23,7 +23,7 @@ use crate::settings::Settings;
 use crate::worksheet::Worksheet;
 use crate::{
     Columns, Files, Formula, MarkedItem, Measure, Outcome, Preset, Problem, Problems, Report, SettingsError,
-    Statistics, Unit, presets,
+    Statistics, presets,
 };
 
 /// A way to score one subtask. A clone shares it.
@@ -157,9 +157,9 @@ impl Scorer {
         }
     }
 
-    pub(crate) fn annotations(&self, files: &Files) -> Result<Option<(Vec<Unit>, Annotations)>, Problems> {
+    pub(crate) fn annotations(&self, files: &Files) -> Result<Option<(Gold, Annotations)>, Problems> {
         self.check_has_gold(files)?;
-        self.0.kind.annotations(files)
+        self.0.kind.clone().annotations(files)
     }
 
     pub(crate) fn compare_annotations(&self, one: &Annotation, other: &Annotation) -> Vec<MarkedItem> {

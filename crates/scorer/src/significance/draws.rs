@@ -19,15 +19,21 @@ pub(super) const BATCH: usize = 16;
 /// time and memory with no fewer resamples, and moves an interval's width by about 1%.
 const MOST_BUNDLES: usize = 4_096;
 
-/// A bundle's weight in each resample of a batch, in 16 bits each.
-pub(super) type Weights = [u128; 2];
+/// A bundle's weight in each resample of a batch, in a byte each.
+pub(super) type Weights = u128;
+
+/// The chance that a resample would pick a bundle more often is below 1 in 10¹³.
+const MOST_PICKS: u8 = 15;
+
+/// So many [`Weights`] can be added before a byte could overflow.
+pub(super) const ADDABLE: usize = (u8::MAX / MOST_PICKS) as usize;
 
 /// For each byte, its bits as weights.
-static SPREAD: [u128; 256] = {
+static SPREAD: [u64; 256] = {
     let mut spread = [0; 256];
     let mut byte = 1;
     while byte < 256 {
-        spread[byte] = spread[byte >> 1] << 16 | (byte & 1) as u128;
+        spread[byte] = spread[byte >> 1] << 8 | (byte & 1) as u64;
         byte += 1;
     }
     spread
@@ -39,7 +45,7 @@ pub(super) struct Batch<'a> {
     swaps: &'a [[u8; 2]],
     /// How often the first resample picks each bundle, and then the first counts again. Each later resample
     /// starts one place further on.
-    picks: &'a [[u8; 2]],
+    picks: &'a [u8],
 }
 
 impl Batch<'_> {
@@ -47,20 +53,19 @@ impl Batch<'_> {
     #[inline]
     pub fn swapped(self, bundle: usize) -> Weights {
         let [low, high] = self.swaps[bundle];
-        [SPREAD[usize::from(low)], SPREAD[usize::from(high)]]
+        u128::from(SPREAD[usize::from(low)]) | u128::from(SPREAD[usize::from(high)]) << 64
     }
 
     /// How often the bootstrap picks the bundle.
     #[inline]
     pub fn picked(self, bundle: usize) -> Weights {
-        let (halves, _) = self.picks[bundle..bundle + BATCH].as_flattened().as_chunks();
-        [u128::from_le_bytes(halves[0]), u128::from_le_bytes(halves[1])]
+        u128::from_le_bytes(self.picks[bundle..bundle + BATCH].try_into().expect("a byte for each resample"))
     }
 
     /// One weight of [`picked`](Self::picked).
     #[inline]
-    pub fn picked_by(self, sample: usize, bundle: usize) -> u16 {
-        u16::from_le_bytes(self.picks[bundle + sample])
+    pub fn picked_by(self, sample: usize, bundle: usize) -> u8 {
+        self.picks[bundle + sample]
     }
 }
 
@@ -69,7 +74,7 @@ pub(super) struct Draws {
     units: Vec<usize>,
     /// Both by batch, as in [`Batch`].
     swaps: Vec<[u8; 2]>,
-    picks: Vec<[u8; 2]>,
+    picks: Vec<u8>,
 }
 
 impl Draws {
@@ -83,11 +88,11 @@ impl Draws {
         let mut swaps = vec![[0; 2]; SAMPLES / BATCH * bundles];
         random.fill_bytes(swaps.as_flattened_mut());
 
-        let mut picks = vec![[0; 2]; SAMPLES / BATCH * (bundles + BATCH)];
+        let mut picks = vec![0; SAMPLES / BATCH * (bundles + BATCH)];
         for counts in picks.chunks_mut(bundles + BATCH).filter(|_| bundles > 0) {
             for _ in 0..bundles {
                 let count = &mut counts[index_below(bundles, &mut random)];
-                *count = (u16::from_le_bytes(*count) + 1).to_le_bytes();
+                *count = MOST_PICKS.min(*count + 1);
             }
             (0..BATCH).for_each(|again| counts[bundles + again] = counts[again]);
         }

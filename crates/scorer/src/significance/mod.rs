@@ -22,7 +22,7 @@ use crate::{Measure, Scorer, Statistics};
 /// The number of resamples, unless a system is too large for it: see [`System::samples`].
 pub const SAMPLES: usize = 10_000;
 
-/// The draws that all systems share. It takes 2.5 KB for each unit up to 10 MB, and 8 bytes for each unit.
+/// The draws that all systems share. It takes 1.9 KB for each unit up to 8 MB, and 8 bytes for each unit.
 pub struct Resampler {
     scorer: Scorer,
     unit_count: usize,

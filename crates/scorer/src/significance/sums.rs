@@ -2,11 +2,14 @@
 
 use std::ops::Range;
 
-use super::draws::{BATCH, Draws, Weights};
+use super::draws::{ADDABLE, BATCH, Draws, Weights};
 use crate::Statistics;
 
 /// One column's total in each resample of a batch.
 pub(super) type Sums = [f64; BATCH];
+
+/// The lower byte of every 16 bits.
+const LOWER_BYTES: u128 = u128::MAX / 0x101;
 
 /// Holds only the columns that have a cell.
 pub(super) struct Cells {
@@ -77,15 +80,15 @@ impl Cells {
             let mut sums = [0.0; BATCH];
             for run in &self.runs[runs.clone()] {
                 // A resample's weights add up to the number of bundles at most, so they fit its 16 bits.
-                let (mut first, mut second) = (0, 0);
-                for &bundle in &self.bundles[run.bundles.start as usize..run.bundles.end as usize] {
-                    let weights = weights(usize::from(bundle));
-                    first += weights[0];
-                    second += weights[1];
+                let (mut even, mut odd) = (0, 0);
+                for bundles in self.bundles[run.bundles.start as usize..run.bundles.end as usize].chunks(ADDABLE) {
+                    let added: Weights = bundles.iter().map(|&bundle| weights(usize::from(bundle))).sum();
+                    even += added & LOWER_BYTES;
+                    odd += added >> 8 & LOWER_BYTES;
                 }
-                for sample in 0..BATCH / 2 {
-                    sums[sample] += run.value * f64::from((first >> (16 * sample)) as u16);
-                    sums[BATCH / 2 + sample] += run.value * f64::from((second >> (16 * sample)) as u16);
+                for pair in 0..BATCH / 2 {
+                    sums[2 * pair] += run.value * f64::from((even >> (16 * pair)) as u16);
+                    sums[2 * pair + 1] += run.value * f64::from((odd >> (16 * pair)) as u16);
                 }
             }
             sums

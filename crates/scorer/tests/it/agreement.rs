@@ -46,6 +46,19 @@ fn labels_agree_by_item_where_the_sets_overlap() {
 }
 
 #[test]
+fn rows_that_are_labelled_alike_each_count_and_each_get_their_discrepancy() {
+    let reversed = files(&[("b.csv", "id,label\n5,y\n4,y\n3,y\n2,x\n1,y\n0,x\n")]);
+    for preset in ["classification", "multilabel"] {
+        let found = between(&format!("preset = '{preset}'"), &[table("a.csv", "xxxxyy"), reversed.clone()]).unwrap();
+        assert_eq!((found.units, found.items, found.pairs[0].units), (6, 6, 6));
+        assert_near(found.mean_f1, 4.0 / 6.0);
+        assert_near(found.mean_kappa, (24.0 - 16.0) / (36.0 - 16.0));
+        assert_near(found.alpha, 1.0 - 11.0 * 4.0 / 72.0);
+        assert_eq!(found.discrepancies.iter().map(|it| &it.id).collect::<Vec<_>>(), ["1", "3"]);
+    }
+}
+
+#[test]
 fn spans_have_f_by_span_and_kappa_by_token() {
     let one = files(&[("1.txt", "<x>Zoë Kern</x> sang <y>here</y>"), ("2.txt", "<x>alone</x>")]);
     let other = files(&[("1.txt", "<x>Zoë</x> Kern sang <y>here</y>\n")]);

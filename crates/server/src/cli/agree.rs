@@ -1,5 +1,6 @@
 //! `tallyard agree`: how far annotation sets agree, and where they differ.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -49,21 +50,43 @@ fn render(agreement: &Agreement) -> String {
     if pairs.len() > 1 {
         rows.push(row("all (f1 and kappa are means)", *units, *items, [*mean_f1, *mean_kappa, *alpha]));
     }
-    let listed: String = discrepancies.iter().map(discrepancy).collect();
-    format!("{}\nUnits with discrepancies: {} of {units}\n{listed}", aligned(&rows), discrepancies.len())
+    let mut out = format!("{}\nUnits with discrepancies: {} of {units}\n", aligned(&rows), discrepancies.len());
+    discrepancies.iter().for_each(|discrepancy| list(&mut out, discrepancy));
+    out
 }
 
-fn discrepancy(Discrepancy { file, id, text, sets, opinions }: &Discrepancy) -> String {
+/// There may be a million, so it writes in place.
+fn list(out: &mut String, Discrepancy { file, id, text, sets, opinions }: &Discrepancy) {
     /// A longer text is a whole document, and would bury the list.
     const LONGEST_TEXT: usize = 400;
-    let place = if id == file { file.clone() } else { format!("{file}, {id}") };
-    let mut lines = vec![format!("{place} (in {})", sets.join(", "))];
-    let text = text.iter().filter(|text| text.chars().count() <= LONGEST_TEXT);
-    lines.extend(text.map(|text| format!("  {text}")));
-    lines.extend(opinions.iter().map(|Opinion { answer, sets }| {
-        let words = answer.ranges.first().map(|range| format!(" \"{}\" at {}", answer.value, range.start));
-        format!("    {}{}: {}", answer.label, words.unwrap_or_default(), sets.join(", "))
-    }));
-    let lines = lines.iter().map(|line| printable(&line.replace(char::is_whitespace, " ")) + "\n");
-    "\n".to_owned() + &lines.collect::<String>()
+    out.push('\n');
+    push_listed(out, (id != file).then_some(file).into_iter().chain([id]));
+    out.push_str(" (in ");
+    push_listed(out, sets);
+    out.push_str(")\n");
+    if let Some(text) = text.as_ref().filter(|text| text.chars().count() <= LONGEST_TEXT) {
+        out.extend(["  ", &one_line(text), "\n"]);
+    }
+    for Opinion { answer, sets } in opinions {
+        out.extend(["    ", &one_line(&answer.label)]);
+        if let Some(range) = answer.ranges.first() {
+            out.extend([" \"", &one_line(&answer.value), "\" at ", &range.start.to_string()]);
+        }
+        out.push_str(": ");
+        push_listed(out, sets);
+        out.push('\n');
+    }
+}
+
+fn push_listed<'a>(out: &mut String, names: impl IntoIterator<Item = &'a String>) {
+    for (position, name) in names.into_iter().enumerate() {
+        out.extend([if position > 0 { ", " } else { "" }, &one_line(name)]);
+    }
+}
+
+fn one_line(text: &str) -> Cow<'_, str> {
+    match text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        true => text.into(),
+        false => printable(&text.replace(char::is_whitespace, " ")).into(),
+    }
 }

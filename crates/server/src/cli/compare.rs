@@ -79,7 +79,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         "a program must score each unit to be compared; set `units` in its scorer"
     );
     let reference = Reference::load(scorer.clone(), &args.gold, &args.programs)?;
-    let resampler = Resampler::new(&scorer, reference.gold.units().len(), None);
+    let resampler = Resampler::new(&scorer, reference.gold.unit_count(), None);
     let entries = args.predictions.iter().map(|path| Entry::read(&resampler, &reference, path));
     let entries = entries.collect::<anyhow::Result<Vec<_>>>()?;
 

@@ -74,16 +74,22 @@ impl Items {
         problems.into_result(values)
     }
 
+    pub fn count(&self) -> usize {
+        self.files.iter().map(|file| file.ids.len()).sum()
+    }
+
+    /// Each item's file and id.
+    pub fn names(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.files.iter().flat_map(|file| file.ids.iter().map(|id| (file.name.as_str(), &**id)))
+    }
+
     pub fn units(&self) -> Vec<Unit> {
-        let units = self.files.iter().flat_map(|file| {
-            let unit = |id: &str| Unit {
-                id: id.to_owned(),
-                file: file.name.clone(),
-                document: format!("{}#{id}", file.name),
-            };
-            file.ids.iter().map(move |id| unit(id))
-        });
-        units.collect()
+        let unit = |(file, id): (&str, &str)| Unit {
+            id: id.to_owned(),
+            file: file.to_owned(),
+            document: [file, "#", id].concat(),
+        };
+        self.names().map(unit).collect()
     }
 }
 

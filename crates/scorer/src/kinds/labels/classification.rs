@@ -246,11 +246,15 @@ impl Kind for Classification {
     }
 
     fn annotations(&self, gold: &Gold) -> Option<Annotations> {
-        let units = (0..self.units(gold).len()).map(|unit| {
+        let annotate = |unit| {
             let (text, items) = self.unit_answers(&gold.items, &gold.answers, unit);
             Annotation::of_items(text, items)
-        });
-        Some(Annotations { units: units.collect(), positive: self.scheme.positive.clone() })
+        };
+        let annotations = match &gold.items {
+            GoldItems::Table(..) => Annotations::shared(gold.answers.labels.iter(), |unit, _| annotate(unit)),
+            GoldItems::Rows(rows) => Annotations::of_each((0..rows.unit_rows().len()).map(annotate)),
+        };
+        Some(Annotations { positive: self.scheme.positive.clone(), ..annotations })
     }
 
     fn formula(&self, measure: &str, columns: &Columns) -> Option<Formula> {

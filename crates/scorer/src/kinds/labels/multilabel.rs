@@ -202,12 +202,11 @@ impl Kind for Multilabel {
     /// An item's whole set of labels is its category.
     fn annotations(&self, gold: &Gold) -> Option<Annotations> {
         let Answers { vocabulary, sets } = &gold.answers;
-        let units = sets.iter().map(|set| {
+        Some(Annotations::shared(sets.iter(), |_, set| {
             let mut names: Vec<&str> = set.iter().map(|&label| &*vocabulary.names[label as usize]).collect();
             names.sort_by_cached_key(|name| name.to_lowercase());
             Annotation::of_items(None, vec![(!names.is_empty()).then(|| Answer::new(names.join(" | "), ""))])
-        });
-        Some(Annotations { units: units.collect(), positive: None })
+        }))
     }
 
     fn formula(&self, measure: &str, columns: &Columns) -> Option<Formula> {

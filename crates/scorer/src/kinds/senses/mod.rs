@@ -411,7 +411,7 @@ impl Kind for Senses {
             let word = Some(item.word.to_owned()).filter(|word| !word.is_empty());
             Annotation::of_items(word, vec![answer(item, item).map(|answer| Answer::new(answer.label, ""))])
         });
-        Some(Annotations { units: units.collect(), positive: None })
+        Some(Annotations::of_each(units))
     }
 
     fn formula(&self, measure: &str, columns: &Columns) -> Option<Formula> {

@@ -235,7 +235,7 @@ impl Kind for Spans {
 
     fn annotations(&self, gold: &Gold) -> Option<Annotations> {
         let units = explaining::excerpts(self, gold).map(|excerpt| excerpt.annotation(&gold.corpus.labels));
-        Some(Annotations { units: units.collect(), positive: None })
+        Some(Annotations::of_each(units))
     }
 
     fn compare_annotations(&self, one: &Annotation, other: &Annotation) -> Vec<MarkedItem> {

@@ -10,7 +10,7 @@ use crate::kind::Restated;
 use crate::scorer::erased::{AnyGold, AnyKind};
 use crate::statistics::MEMBERS;
 use crate::worksheet::Worksheet;
-use crate::{Columns, Files, Formula, MarkedItem, Measure, Problems, Report, Statistics, Unit};
+use crate::{Columns, Files, Formula, Gold, MarkedItem, Measure, Problems, Report, Statistics};
 
 pub(super) struct Grouped {
     pub kind: Arc<dyn AnyKind>,
@@ -165,8 +165,8 @@ impl AnyKind for Grouped {
     }
 
     /// An annotation set need not cover the groups.
-    fn annotations(&self, files: &Files) -> Result<Option<(Vec<Unit>, Annotations)>, Problems> {
-        self.kind.annotations(files)
+    fn annotations(self: Arc<Self>, files: &Files) -> Result<Option<(Gold, Annotations)>, Problems> {
+        self.kind.clone().annotations(files)
     }
 
     fn compare_annotations(&self, one: &Annotation, other: &Annotation) -> Vec<MarkedItem> {
