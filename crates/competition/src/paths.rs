@@ -1,6 +1,7 @@
 //! Relative, `/`-separated names, as [`Files`] holds them.
 
 use tallyard_scorer::Files;
+pub use tallyard_scorer::base_name;
 
 /// The one spelling of a relative path, or `None` if it leads out of its folder.
 pub(crate) fn normalize(path: &str) -> Option<String> {
@@ -8,10 +9,6 @@ pub(crate) fn normalize(path: &str) -> Option<String> {
     let parts: Vec<&str> = path.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
     let escapes = has_drive || path.starts_with(['/', '\\']) || parts.contains(&"..");
     (!escapes).then(|| parts.join("/"))
-}
-
-pub fn base_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }
 
 /// The folder with its final slash; empty at the top.

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use bytes::Bytes;
 use tallyard_competition::archive::{self, ArchiveError, Limits};
-use tallyard_competition::{base_name, folder_of};
+use tallyard_competition::{base_name, copies_are_answers, folder_of};
 use tallyard_scorer::{Files, Problem};
 
 use crate::manifest::Field;
@@ -95,7 +95,7 @@ impl Source {
 
     /// The files below a folder beside the manifest.
     pub fn folder(&self, name: &str) -> Files {
-        below(&self.files, &format!("{}{name}/", folder_of(&self.manifest)))
+        self.files.inside(&format!("{}{name}", folder_of(&self.manifest)))
     }
 
     /// Whether the bundle has what the field names.
@@ -173,7 +173,7 @@ impl Source {
             Some(file) if file.is_empty() => return Err(ArchiveError::Empty),
             Some(zip) if is_zip(path) => unzip(zip, &self.allowance)?,
             Some(file) => Files::from_iter([(base_name(path).to_owned(), file.clone())]),
-            None => below(&self.files, &format!("{path}/")),
+            None => self.files.inside(path),
         };
         let is_descriptor = |name: &&str| match unwrapping {
             Unwrapping::Nothing => false,
@@ -181,7 +181,7 @@ impl Source {
             Unwrapping::Worker => base_name(name) == "metadata" && name.matches('/').count() <= 1,
         };
         let descriptor = files.names().filter(is_descriptor).min_by_key(|name| name.matches('/').count());
-        Ok(below(&files, descriptor.map_or("", folder_of)))
+        Ok(files.inside(descriptor.map_or("", folder_of).trim_end_matches('/')))
     }
 
     pub fn described(&self, path: &str, files: Files) -> Resource {
@@ -218,9 +218,14 @@ impl Source {
 }
 
 impl Resource {
-    /// Whether this has most of the gold's files. Fewer may well be inputs that are kept beside the answers.
+    /// Whether this gives the gold's answers away, by the rule of `check`. Most of a few files, of which `check` only
+    /// warns, count too: a file that was withheld is soon moved back, and one that was offered stays known.
     pub fn holds(&self, gold: &Resource) -> bool {
-        gold.all_contents.intersection(&self.all_contents).count() * 2 > gold.all_contents.len()
+        let files = gold.contents.iter().filter(|(_, contents)| !contents.is_empty()).map(|(name, contents)| {
+            (name.as_str(), contents.iter().all(|content| self.all_contents.contains(content)))
+        });
+        copies_are_answers(files, &[])
+            || gold.all_contents.intersection(&self.all_contents).count() * 2 > gold.all_contents.len()
     }
 
     /// Whether the platforms would have run this as a submission.
@@ -278,13 +283,6 @@ pub fn text_of(name: &str, bytes: &[u8], log: &Log) -> String {
         );
     }
     text.into_owned()
-}
-
-fn below(files: &Files, folder: &str) -> Files {
-    files
-        .iter()
-        .filter_map(|(name, bytes)| Some((name.strip_prefix(folder)?.to_owned(), bytes.clone())))
-        .collect()
 }
 
 fn without_zip(path: &str) -> &str {

@@ -71,7 +71,7 @@ impl FromIterator<(String, Bytes)> for Files {
 }
 
 /// The last part of a path.
-pub(crate) fn base_name(path: &str) -> &str {
+pub fn base_name(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, name)| name)
 }
 

@@ -27,7 +27,7 @@ mod tallies;
 pub mod worksheet;
 
 pub use explanation::{Answer, Explanation, Mark, MarkedItem, Outcome, Segment, Side};
-pub use files::Files;
+pub use files::{Files, base_name};
 pub use kind::{Formula, Unit};
 pub use kinds::candidates::{Candidate, Judgements};
 pub use kinds::program;

@@ -11,11 +11,12 @@ use std::collections::HashSet;
 use jiff::Timestamp;
 use tallyard_scorer::{Problem, Problems};
 
+pub use self::program_copies::copies_are_answers;
 pub use self::release::exposed_by_release;
 pub use self::solutions::{SelfTests, score_solutions};
 use crate::bundle::located;
 use crate::wording::quoted;
-use crate::{Bundle, Pool, Round};
+use crate::{Bundle, Pool, Round, Subtask};
 
 /// One team's later deadline for a round.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -75,6 +76,9 @@ pub fn check(bundle: &Bundle, extensions: &[Extension]) -> Findings {
             );
             findings.warnings.push(Problem::in_file(crate::DEFINITION_FILE, message));
         }
+        if let Some(warning) = takes_others_uploads(bundle, subtask) {
+            findings.warnings.push(warning);
+        }
         if !golds.iter().any(|(id, _)| **id == subtask.id) {
             let message =
                 format!("subtask {} is in no phase, so nobody can submit to it", quoted(&subtask.id));
@@ -82,6 +86,22 @@ pub fn check(bundle: &Bundle, extensions: &[Extension]) -> Findings {
         }
     }
     findings
+}
+
+/// A program without `expects` also gets the uploads that are meant only for a built-in scorer.
+fn takes_others_uploads(bundle: &Bundle, subtask: &Subtask) -> Option<Problem> {
+    subtask.scorer.program().filter(|program| program.expects.is_empty())?;
+    let definition = &bundle.definition;
+    let native = definition.rounds().find(|round| {
+        bundle.subtask(round).program.is_none() && definition.round(&round.phase, &subtask.id).is_some()
+    })?;
+    let message = format!(
+        "subtask {} has a program without `expects`, so an upload that is only for {} would fail in it; name the \
+         files that it reads, such as expects = [\"answer.txt\"]",
+        quoted(&subtask.id),
+        named(native),
+    );
+    Some(Problem::in_file(crate::DEFINITION_FILE, message))
 }
 
 fn check_best_score(bundle: &Bundle, round: &Round, findings: &mut Findings) {

@@ -14,6 +14,21 @@ const ANSWER_WORDS: [&str; 6] = ["gold", "truth", "answer", "answers", "solution
 /// So many copies, if they are also most of the gold, are more than its helper files.
 const MANY: usize = 5;
 
+/// Whether copies give a program's answers away, beyond reasonable doubt. `gold` has each gold file's name and
+/// whether it is copied, and `expects` the names of a prediction's files.
+pub fn copies_are_answers<'a>(gold: impl Iterator<Item = (&'a str, bool)>, expects: &[String]) -> bool {
+    let gold: Vec<_> = gold.filter(|(name, _)| !paths::is_note(name)).collect();
+    let copied: Vec<&str> = gold.iter().filter_map(|&(name, is_copied)| is_copied.then_some(name)).collect();
+    let is_named_as_answers = |name: &&str| {
+        let mut words = paths::stem(name).split(|letter: char| !letter.is_alphabetic());
+        expects.iter().any(|expected| expected.eq_ignore_ascii_case(name))
+            || words.any(|word| ANSWER_WORDS.iter().any(|known| known.eq_ignore_ascii_case(word)))
+    };
+    (!copied.is_empty() && copied.len() == gold.len())
+        || (copied.len() >= MANY && copied.len() * 2 > gold.len())
+        || copied.iter().any(is_named_as_answers)
+}
+
 pub(super) struct ProgramCopies {
     pub names: Vec<String>,
     /// Beyond reasonable doubt.
@@ -29,14 +44,8 @@ impl ProgramCopies {
             .collect();
         let copies: HashMap<&str, &str> =
             files.iter().filter_map(|(name, bytes)| Some((*originals.get(&bytes[..])?, name))).collect();
-        let is_named_as_answers = |name: &&str| {
-            let mut words = paths::stem(name).split(|letter: char| !letter.is_alphabetic());
-            program.expects.iter().any(|expected| expected.eq_ignore_ascii_case(name))
-                || words.any(|word| ANSWER_WORDS.iter().any(|known| known.eq_ignore_ascii_case(word)))
-        };
-        let are_answers = copies.len() == originals.len()
-            || (copies.len() >= MANY && copies.len() * 2 > originals.len())
-            || copies.keys().any(is_named_as_answers);
+        let gold = originals.values().map(|&name| (name, copies.contains_key(name)));
+        let are_answers = copies_are_answers(gold, &program.expects);
         let mut names: Vec<String> = copies.into_values().map(str::to_owned).collect();
         names.sort();
         Self { names, are_answers }

@@ -45,7 +45,7 @@ pub fn route(upload: &Files, targets: &[Target], only: Option<&str>) -> Routing 
     let (mut programs, natives): (Vec<Target>, Vec<Target>) =
         targets.iter().partition(|target| target.subtask.program.is_some());
     programs.retain(|target| only.is_none_or(|only| only == target.subtask.id));
-    let (whole, ambiguities) = give_to_programs(upload, targets, only);
+    let (whole, ambiguities) = give_to_programs(upload, &sent, targets, only);
     let for_programs: Vec<String> = programs.iter().flat_map(|target| target.gold.expected_files()).collect();
     let for_programs = Names::new(&for_programs);
 
@@ -83,6 +83,7 @@ pub fn route(upload: &Files, targets: &[Target], only: Option<&str>) -> Routing 
 /// Each program's part, and why others have none.
 fn give_to_programs(
     upload: &Files,
+    sent: &[&str],
     targets: &[Target],
     only: Option<&str>,
 ) -> (Vec<(String, Files)>, Vec<Problem>) {
@@ -91,15 +92,8 @@ fn give_to_programs(
         return (parts, problems);
     }
     let claims: Vec<Claim> = targets.iter().map(Claim::new).collect();
-    let names: Vec<Names> = claims.iter().map(|claim| Names::new(&claim.expected)).collect();
-    // Of the subtasks that expect a file's name, those that its folder is named after, or else all.
-    let owners = |path: &str| {
-        let expecting = (0..claims.len()).filter_map(|owner| Some((owner, names[owner].find(path)?.0)));
-        let (named, others): (Vec<_>, Vec<_>) =
-            expecting.partition(|&(owner, wrapper)| claims[owner].is_named_in(wrapper));
-        if named.is_empty() { others } else { named }.into_iter().map(|(owner, _)| owner).collect::<Vec<_>>()
-    };
-    let owners: HashMap<&str, Vec<usize>> = upload.names().map(|path| (path, owners(path))).collect();
+    // A program has no pattern for its files, so a folder reserves for it just the names that it expects.
+    let owners = owners(&claims, sent, |claim, _, wrapper| wrapper.is_some_and(|it| claim.is_named_in(it)));
     let (upload, is_alone) = (Upload::new(upload), only.is_some() || targets.len() == 1);
     for (position, Target { subtask, .. }) in targets.iter().enumerate() {
         let Some(program) = subtask.scorer.program().filter(|_| only.is_none_or(|only| only == subtask.id))
@@ -178,32 +172,34 @@ impl<'a> Claim<'a> {
     }
 }
 
+/// For each file, the positions of the claims that expect its name. If some claims reserve the file, only those
+/// count. `reserves` is given the path and, if the claim expects its name, the folder that wraps that.
+fn owners<'a>(
+    claims: &[Claim],
+    sent: &[&'a str],
+    reserves: impl Fn(&Claim, &str, Option<&str>) -> bool,
+) -> HashMap<&'a str, Vec<usize>> {
+    let names: Vec<Names> = claims.iter().map(|claim| Names::new(&claim.expected)).collect();
+    let owners = |path: &str| {
+        let wrappers = names.iter().map(|names| Some(names.find(path)?.0)).enumerate();
+        let (reserving, others): (Vec<_>, Vec<_>) =
+            wrappers.partition(|&(owner, wrapper)| reserves(&claims[owner], path, wrapper));
+        let open = if reserving.is_empty() { others } else { reserving };
+        // The longest name wins: `50/a.txt` is a point of a learning curve, and not another subtask's `a.txt`.
+        let expecting = || open.iter().filter_map(|&(owner, wrapper)| Some((owner, wrapper?.len())));
+        let least = expecting().map(|(_, wrapper)| wrapper).min();
+        expecting().filter(|&(_, wrapper)| Some(wrapper) == least).map(|(owner, _)| owner).collect()
+    };
+    sent.iter().map(|&path| (path, owners(path))).collect()
+}
+
 fn claim_by_name<'a>(upload: &Files, sent: &[&'a str], targets: &[Target<'a>]) -> Vec<Claim<'a>> {
     let mut claims: Vec<Claim> = targets.iter().map(Claim::new).collect();
     // A folder named after a subtask reserves the files that could be that subtask's, and no others:
     // it may also be a mere wrapper around everything.
-    let owners: Vec<Vec<usize>> = (sent.iter())
-        .map(|path| {
-            let owns = |claim: &Claim| claim.is_named_in(path) && claim.fits_pattern(path);
-            (0..claims.len()).filter(|&position| owns(&claims[position])).collect()
-        })
-        .collect();
-    // The longest name wins: `50/a.txt` is a point of a learning curve, and not another subtask's `a.txt`.
-    let names: Vec<Names> = claims.iter().map(|claim| Names::new(&claim.expected)).collect();
-    let owners: Vec<Vec<usize>> = (sent.iter().zip(owners))
-        .map(|(path, owners)| {
-            let open = (0..claims.len()).filter(|position| owners.is_empty() || owners.contains(position));
-            let wrapped: Vec<_> =
-                open.filter_map(|position| Some((names[position].find(path)?.0.len(), position))).collect();
-            let least = wrapped.iter().map(|&(wrapper, _)| wrapper).min();
-            wrapped.iter().filter(|&&(wrapper, _)| Some(wrapper) == least).map(|&(_, owner)| owner).collect()
-        })
-        .collect();
+    let owners = owners(&claims, sent, |claim, path, _| claim.is_named_in(path) && claim.fits_pattern(path));
     for (position, claim) in claims.iter_mut().enumerate() {
-        let open: Vec<&str> = (sent.iter().zip(&owners))
-            .filter(|(_, owners)| owners.contains(&position))
-            .map(|(path, _)| *path)
-            .collect();
+        let open: Vec<&str> = sent.iter().copied().filter(|path| owners[path].contains(&position)).collect();
         match search::by_name(upload, &open, &claim.expected) {
             Ok(found) => claim.found = found,
             Err(rivals) => claim.refuse_rivals(rivals),

@@ -56,9 +56,7 @@ fn full_feedback_on_a_blind_rounds_gold_is_an_error_until_it_closes_and_a_warnin
     assert_eq!(findings("", "2027-04-01"), (0, 1));
     assert_eq!(findings("release = 2027-04-02", "2027-04-01"), (0, 1));
     assert_eq!(findings("release = 2027-04-01", "2027-04-01"), (0, 0));
-    insta::assert_snapshot!(errors(&with_blind(&phase("2027-01-01", "test", "full", "closes = 2027-01-31"), &[])), @r#"
-    competition.toml:19: round other/a shows scores from 2027-01-01 00:00 UTC on the gold of the blind round blind/a, which is open until 2027-04-01 00:00 UTC; give it other gold, or show its scores only after that round closes
-    "#);
+    insta::assert_snapshot!(errors(&with_blind(&phase("2027-01-01", "test", "full", "closes = 2027-01-31"), &[])), @r#"competition.toml:19: round other/a shows scores from 2027-01-01 00:00 UTC on the gold of the blind round blind/a, which is open until 2027-04-01 00:00 UTC; give it other gold, or show its scores only after that round closes"#);
 }
 
 #[test]
@@ -112,9 +110,7 @@ fn inputs_that_hold_answers_must_wait_for_the_blind_round_and_its_extensions() {
     let in_time = second("2027-04-01");
     assert_eq!(errors(&in_time), "");
     assert!(check(&in_time, &[extension("other", "2027-06-01T00:00Z")]).errors.is_empty());
-    insta::assert_snapshot!(check(&in_time, &[extension("blind", "2027-04-01T00:01Z")]).errors, @r#"
-    competition.toml:20: the inputs of round other/a, offered from 2027-04-01 00:00 UTC, hold the answers of the blind round blind/a, which is open until 2027-04-01 00:01 UTC for a team with an extension; open it after that round closes, or remove the answers from "inputs/a.csv"
-    "#);
+    insta::assert_snapshot!(check(&in_time, &[extension("blind", "2027-04-01T00:01Z")]).errors, @r#"competition.toml:20: the inputs of round other/a, offered from 2027-04-01 00:00 UTC, hold the answers of the blind round blind/a, which is open until 2027-04-01 00:01 UTC for a team with an extension; open it after that round closes, or remove the answers from "inputs/a.csv""#);
 }
 
 #[test]

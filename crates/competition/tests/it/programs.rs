@@ -146,6 +146,30 @@ fn programs_and_other_scorers_share_a_phase() {
 }
 
 #[test]
+fn a_program_without_expected_names_beside_another_scorer_gets_a_warning() {
+    let native = "[[subtasks]]\nid = 'n'\nscorer = { preset = 'classification' }";
+    let gold = labels(1, 0..9);
+    let warnings = |settings: &str, phase: &str| {
+        let source = definition(&[("a", settings)], native, phase);
+        check(&bundle(&source, &with_program(&[("gold/test.csv", &gold)])), &[]).warnings.to_string()
+    };
+    let together = "overrides.n.gold = 'gold'";
+    let warning = warnings("", together);
+    assert!(warning.contains("without `expects`, so an upload that is only for round p/n would fail"), "{warning}");
+    assert_eq!(warnings("expects = ['answer.txt']", together), "");
+    let apart = "subtasks = ['a']\n[[phases]]\nid = 'q'\nopens = 2027-01-01\nfeedback = 'full'\nsubtasks = ['n']\ngold = 'gold'";
+    assert_eq!(warnings("", apart), "");
+}
+
+#[test]
+fn a_file_is_for_the_program_that_expects_most_of_its_path() {
+    let subtasks = [("a", "expects = ['x.txt']"), ("b", "expects = ['run/x.txt']")];
+    let bundle = bundle(&definition(&subtasks, "", ""), &PROGRAM);
+    assert_eq!(routed(&bundle, &files(&[("run/x.txt", "")]), None), ["b: run/x.txt"]);
+    assert_eq!(routed(&bundle, &files(&[("mine/x.txt", "")]), None), ["a: x.txt"]);
+}
+
+#[test]
 fn under_codalab_a_zip_in_the_zip_is_unpacked_too() {
     let bundle = bundle(&definition(&[("a", "contract = 'codalab'\ncommand = 'true'")], "", ""), &PROGRAM);
     let mut upload = Files::default();

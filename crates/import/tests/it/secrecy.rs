@@ -63,6 +63,23 @@ fn inputs_that_are_kept_beside_the_gold_are_still_offered() {
 }
 
 #[test]
+fn one_of_two_gold_files_is_withheld_wherever_the_check_would_refuse_it() {
+    for [answers, other] in [["truth.txt", "sounds.txt"], ["labels.txt", "notes.md"]] {
+        let sample = first().with("test.zip", zip(&[(answers, TEST_GOLD), (other, "chirp")]));
+        let outcome = with_kit(sample, zip(&[("run.py", "pass"), ("copy.txt", TEST_GOLD)])).import();
+        assert_eq!(outcome.names_in("public/"), ["starting_kit/run.py"]);
+        assert_eq!(outcome.names_in("withheld/public/starting_kit/"), ["copy.txt"]);
+    }
+}
+
+#[test]
+fn a_phase_that_shares_only_the_answers_with_a_blind_one_becomes_blind() {
+    let gold = |sounds| zip(&[("truth.txt", TEST_GOLD), ("sounds.txt", sounds)]);
+    let outcome = blind().with("dev.zip", gold("chirp")).with("test.zip", gold("caw")).import();
+    assert_eq!(outcome.at("phases.0.feedback"), "none");
+}
+
+#[test]
 fn a_later_phase_may_hand_out_the_gold_of_one_that_is_over() {
     let outcome = second().beside("name: Test phase", &["public_data: dev"]).import();
     assert_eq!(outcome.names_in("inputs/"), ["test/public_data/truth.txt"]);

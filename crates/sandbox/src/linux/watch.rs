@@ -107,8 +107,6 @@ impl<'a> Watch<'a> {
             _ if too_long => Ending::Exceeded(Limit::Log),
             (126 | 127, Some(cause)) => Ending::NotStarted(cause.to_owned()),
             (129..=192, _) => Ending::Signalled(status - 128),
-            // Reserving too much at once fails without leaving anything to measure.
-            (1.., _) if stderr.contains("No space left on device") => Ending::Exceeded(Limit::Disk),
             _ => ending,
         })
     }

@@ -77,13 +77,23 @@ fn without_a_finite_primary_score_the_team_gets_a_reason_that_quotes_nothing() {
     let scorer = program(MEASURES);
     let failure = |output: &[(&str, &str)]| read(&scorer, output).unwrap_err();
     let undefined = failure(&[("scores.json", r#"{"f1": NaN, "acc": 1, "gold is cat": 1}"#)]);
-    assert_eq!(
-        undefined.cause,
-        r#"scores.json has no finite number for "f1"; it names "f1", "acc", "gold is cat""#
-    );
     assert_eq!(undefined.reason, failure(&[("scores.txt", "F1: 0.5")]).reason);
     assert!(undefined.reason.starts_with("The scoring program gave this entry no main score."));
     assert_eq!(failure(&[("scores.json", "gold is cat")]).reason, failure(&[]).reason);
+}
+
+#[test]
+fn organizers_are_told_what_stood_in_place_of_a_score() {
+    const PLAIN: &str = "a score must be a plain number, such as 0.85";
+    for (name, text, expected) in [
+        ("scores.json", r#"{"f1": NaN, "acc": 1}"#, format!(r#""f1" (found "NaN"); {PLAIN}"#)),
+        ("scores.json", r#"{"f1": [0.5], "acc": null}"#, format!(r#""f1" (found "[0.5]"), "acc" (found "null"); {PLAIN}"#)),
+        ("scores.txt", "f1: 85%", format!(r#""f1" (found "85%"), "acc" (missing); {PLAIN}; it names "f1""#)),
+        ("scores.txt", "F1: 0.5\nacc: 1", r#""f1" (missing); it names "F1", "acc""#.to_owned()),
+    ] {
+        let cause = read(&program(MEASURES), &[(name, text)]).unwrap_err().cause;
+        assert_eq!(cause, format!("{name} has no finite number for {expected}"));
+    }
 }
 
 #[test]

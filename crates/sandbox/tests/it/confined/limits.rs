@@ -91,7 +91,17 @@ fn filling_the_disk_is_stopped_wherever_it_is_done() {
         "for place in /tmp /dev/shm /app; do head -c 3M /dev/zero >$place/part; done",
     );
     assert_exceeds(Limit::Disk, "exec 3>large; rm large; head -c 20M /dev/zero >&3; sleep 20");
-    assert_exceeds(Limit::Disk, "fallocate -l 200M /tmp/large");
+    assert_exceeds(Limit::Disk, "fallocate -l 20M /tmp/large");
+}
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn a_program_that_only_speaks_of_a_full_disk_has_not_filled_it() {
+    for text in ["echo 'bad label: No space left on device' >&2; exit 1", "fallocate -l 200M /tmp/large"] {
+        let run = limited(text);
+        assert!(String::from_utf8_lossy(&run.stderr).contains("No space left on device"), "{text}");
+        assert_eq!(run.ending, Ending::Exited(1), "{text}");
+    }
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use bytes::Bytes;
 
+use super::scores::{Score, Written};
 use super::{Program, measures, scores, units};
 use crate::problem::quoted;
 use crate::statistics::StatisticsBuilder;
@@ -93,20 +94,17 @@ impl Program {
         let (name, bytes) =
             file.ok_or_else(|| Failure::of_program("it wrote no scores.json or scores.txt"))?;
         let written = scores::read(name, bytes).map_err(Failure::of_program)?;
-        let value = |name: &str| written.get(name).or_else(|| written.get(name.trim())).copied().flatten();
-        let values = measures::values(&self.measures, value);
+        let values = measures::values(&self.measures, |name: &str| score(&written, name)?.as_ref().ok().copied());
 
         let primary = values[0];
         let is_partial = self.allows_partial && !self.scores_units() && values.iter().any(Option::is_some);
         if primary.is_none() && !is_partial {
             let lacking =
                 self.measures.iter().zip(&values).filter(|(it, value)| value.is_none() && !it.is_computed());
-            let lacking: Vec<String> = lacking.take(20).map(|(measure, _)| quoted(&measure.name)).collect();
-            let found: Vec<String> = written.keys().take(20).map(|name| quoted(name)).collect();
-            let found = if found.is_empty() { "nothing".to_owned() } else { found.join(", ") };
+            let lacking = lacking.map(|(measure, _)| measure.name.as_str());
             return Err(Failure {
                 reason: format!("The scoring program gave this entry no main score. {CHECK_FILES}"),
-                cause: format!("{name} has no finite number for {}; it names {found}", lacking.join(", ")),
+                cause: format!("{name} has no finite number for {}", faults(&written, lacking)),
             });
         }
         let mut builder = StatisticsBuilder::default();
@@ -119,4 +117,28 @@ impl Program {
         }
         Ok(builder.finish())
     }
+}
+
+fn score<'a>(written: &'a Written, measure: &str) -> Option<&'a Score> {
+    written.get(measure).or_else(|| written.get(measure.trim()))
+}
+
+/// What was written for each of these measures, and what to do about it.
+fn faults<'a>(written: &Written, measures: impl Iterator<Item = &'a str>) -> String {
+    const LISTED: usize = 20;
+    let found = |measure| score(written, measure)?.as_ref().err();
+    let measures: Vec<&str> = measures.take(LISTED).collect();
+    let fault = |&measure: &&'a str| match found(measure) {
+        Some(text) => format!("{} (found {})", quoted(measure), quoted(text)),
+        None => format!("{} (missing)", quoted(measure)),
+    };
+    let mut message = measures.iter().map(fault).collect::<Vec<_>>().join(", ");
+    if measures.iter().any(|&measure| found(measure).is_some()) {
+        message += "; a score must be a plain number, such as 0.85";
+    }
+    if measures.iter().any(|&measure| found(measure).is_none()) {
+        let names: Vec<String> = written.keys().take(LISTED).map(|name| quoted(name)).collect();
+        message += &format!("; it names {}", if names.is_empty() { "nothing".to_owned() } else { names.join(", ") });
+    }
+    message
 }
