@@ -24,7 +24,9 @@ mod time;
 mod wording;
 
 pub use bundle::{Bundle, Page};
-pub use check::{Extension, Findings, SelfTests, check, copies_are_answers, exposed_by_release, score_solutions};
+pub use check::{
+    Extension, Findings, SelfTests, check, copies_are_answers, exposed_by_release, score_solutions,
+};
 pub use definition::{
     ActiveLearning, Audience, Counts, DEFINITION_FILE, Definition, Feedback, FilePattern, Listing, Phase,
     PublicPart, PublishGold, Question, Quota, Registration, Round, Subtask, Track,

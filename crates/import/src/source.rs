@@ -221,9 +221,10 @@ impl Resource {
     /// Whether this gives the gold's answers away, by the rule of `check`. Most of a few files, of which `check` only
     /// warns, count too: a file that was withheld is soon moved back, and one that was offered stays known.
     pub fn holds(&self, gold: &Resource) -> bool {
-        let files = gold.contents.iter().filter(|(_, contents)| !contents.is_empty()).map(|(name, contents)| {
-            (name.as_str(), contents.iter().all(|content| self.all_contents.contains(content)))
-        });
+        let files =
+            gold.contents.iter().filter(|(_, contents)| !contents.is_empty()).map(|(name, contents)| {
+                (name.as_str(), contents.iter().all(|content| self.all_contents.contains(content)))
+            });
         copies_are_answers(files, &[])
             || gold.all_contents.intersection(&self.all_contents).count() * 2 > gold.all_contents.len()
     }

@@ -155,7 +155,10 @@ fn a_program_without_expected_names_beside_another_scorer_gets_a_warning() {
     };
     let together = "overrides.n.gold = 'gold'";
     let warning = warnings("", together);
-    assert!(warning.contains("without `expects`, so an upload that is only for round p/n would fail"), "{warning}");
+    assert!(
+        warning.contains("without `expects`, so an upload that is only for round p/n would fail"),
+        "{warning}"
+    );
     assert_eq!(warnings("expects = ['answer.txt']", together), "");
     let apart = "subtasks = ['a']\n[[phases]]\nid = 'q'\nopens = 2027-01-01\nfeedback = 'full'\nsubtasks = ['n']\ngold = 'gold'";
     assert_eq!(warnings("", apart), "");

@@ -71,16 +71,21 @@ impl<'a> Overlap<'a> {
                         return Some(format!("is in {} too", earlier.file));
                     }
                     let differs = !earlier.vote.annotation(sets).lines_up_with(vote.annotation(sets));
-                    differs.then(|| format!("has other text than in the set {}", quoted(&names[earlier.vote.set])))
+                    differs.then(|| {
+                        format!("has other text than in the set {}", quoted(&names[earlier.vote.set]))
+                    })
                 });
                 if let Some(fault) = fault {
-                    let message = format!("in the set {}, the unit {} {fault}", quoted(&names[vote.set]), quoted(id));
+                    let message =
+                        format!("in the set {}, the unit {} {fault}", quoted(&names[vote.set]), quoted(id));
                     problems.push(Problem::in_file(file, message));
                 }
             }
         }
         if self.shared().next().is_none() {
-            problems.push(Problem::new("no two sets have a unit in common; they must use the same file names and ids"));
+            problems.push(Problem::new(
+                "no two sets have a unit in common; they must use the same file names and ids",
+            ));
         }
         problems.into_result(())
     }

@@ -9,8 +9,8 @@ use crate::problem::Findings;
 use crate::settings::Settings;
 use crate::worksheet::Worksheet;
 use crate::{
-    Columns, Explanation, Files, Formula, Gold, MarkedItem, Measure, Problems, Report, SettingsError, Statistics,
-    Unit,
+    Columns, Explanation, Files, Formula, Gold, MarkedItem, Measure, Problems, Report, SettingsError,
+    Statistics, Unit,
 };
 
 pub(crate) type Build = fn(&mut Settings) -> Result<Arc<dyn AnyKind>, SettingsError>;

@@ -81,7 +81,9 @@ impl Cells {
             for run in &self.runs[runs.clone()] {
                 // A resample's weights add up to the number of bundles at most, so they fit its 16 bits.
                 let (mut even, mut odd) = (0, 0);
-                for bundles in self.bundles[run.bundles.start as usize..run.bundles.end as usize].chunks(ADDABLE) {
+                for bundles in
+                    self.bundles[run.bundles.start as usize..run.bundles.end as usize].chunks(ADDABLE)
+                {
                     let added: Weights = bundles.iter().map(|&bundle| weights(usize::from(bundle))).sum();
                     even += added & LOWER_BYTES;
                     odd += added >> 8 & LOWER_BYTES;

@@ -49,7 +49,8 @@ fn labels_agree_by_item_where_the_sets_overlap() {
 fn rows_that_are_labelled_alike_each_count_and_each_get_their_discrepancy() {
     let reversed = files(&[("b.csv", "id,label\n5,y\n4,y\n3,y\n2,x\n1,y\n0,x\n")]);
     for preset in ["classification", "multilabel"] {
-        let found = between(&format!("preset = '{preset}'"), &[table("a.csv", "xxxxyy"), reversed.clone()]).unwrap();
+        let found =
+            between(&format!("preset = '{preset}'"), &[table("a.csv", "xxxxyy"), reversed.clone()]).unwrap();
         assert_eq!((found.units, found.items, found.pairs[0].units), (6, 6, 6));
         assert_near(found.mean_f1, 4.0 / 6.0);
         assert_near(found.mean_kappa, (24.0 - 16.0) / (36.0 - 16.0));

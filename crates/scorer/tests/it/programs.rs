@@ -87,7 +87,11 @@ fn organizers_are_told_what_stood_in_place_of_a_score() {
     const PLAIN: &str = "a score must be a plain number, such as 0.85";
     for (name, text, expected) in [
         ("scores.json", r#"{"f1": NaN, "acc": 1}"#, format!(r#""f1" (found "NaN"); {PLAIN}"#)),
-        ("scores.json", r#"{"f1": [0.5], "acc": null}"#, format!(r#""f1" (found "[0.5]"), "acc" (found "null"); {PLAIN}"#)),
+        (
+            "scores.json",
+            r#"{"f1": [0.5], "acc": null}"#,
+            format!(r#""f1" (found "[0.5]"), "acc" (found "null"); {PLAIN}"#),
+        ),
         ("scores.txt", "f1: 85%", format!(r#""f1" (found "85%"), "acc" (missing); {PLAIN}; it names "f1""#)),
         ("scores.txt", "F1: 0.5\nacc: 1", r#""f1" (missing); it names "F1", "acc""#.to_owned()),
     ] {

@@ -50,7 +50,8 @@ fn render(agreement: &Agreement) -> String {
     if pairs.len() > 1 {
         rows.push(row("all (f1 and kappa are means)", *units, *items, [*mean_f1, *mean_kappa, *alpha]));
     }
-    let mut out = format!("{}\nUnits with discrepancies: {} of {units}\n", aligned(&rows), discrepancies.len());
+    let mut out =
+        format!("{}\nUnits with discrepancies: {} of {units}\n", aligned(&rows), discrepancies.len());
     discrepancies.iter().for_each(|discrepancy| list(&mut out, discrepancy));
     out
 }

@@ -10,6 +10,7 @@ mod json;
 mod lines;
 mod markup;
 mod muc_ne;
+mod odometer;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -315,6 +316,6 @@ fn rewrite_each(
 
 /// Turns rising byte positions in a text into character offsets.
 fn offsets(text: &str) -> impl FnMut(&Range<usize>) -> (u32, u32) {
-    let (mut odometer, text) = (conll::Odometer::new(text.is_ascii()), text.as_bytes());
+    let (mut odometer, text) = (odometer::Odometer::new(text.is_ascii()), text.as_bytes());
     move |range| (odometer.offset(text, range.start), odometer.offset(text, range.end))
 }

@@ -94,7 +94,8 @@ impl Program {
         let (name, bytes) =
             file.ok_or_else(|| Failure::of_program("it wrote no scores.json or scores.txt"))?;
         let written = scores::read(name, bytes).map_err(Failure::of_program)?;
-        let values = measures::values(&self.measures, |name: &str| score(&written, name)?.as_ref().ok().copied());
+        let values =
+            measures::values(&self.measures, |name: &str| score(&written, name)?.as_ref().ok().copied());
 
         let primary = values[0];
         let is_partial = self.allows_partial && !self.scores_units() && values.iter().any(Option::is_some);
@@ -138,7 +139,8 @@ fn faults<'a>(written: &Written, measures: impl Iterator<Item = &'a str>) -> Str
     }
     if measures.iter().any(|&measure| found(measure).is_none()) {
         let names: Vec<String> = written.keys().take(LISTED).map(|name| quoted(name)).collect();
-        message += &format!("; it names {}", if names.is_empty() { "nothing".to_owned() } else { names.join(", ") });
+        message +=
+            &format!("; it names {}", if names.is_empty() { "nothing".to_owned() } else { names.join(", ") });
     }
     message
 }

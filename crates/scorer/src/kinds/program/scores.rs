@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::Problem;
 use crate::formats::plain;
 
-/// By name, in the file's order. 
+/// By name, in the file's order.
 pub(super) type Written = IndexMap<String, Score>;
 
 /// A finite number, or else what stands in its place.

@@ -4,7 +4,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, json};
 
-use super::{Format, Templates, describe, inputs, join};
+use super::read::join;
+use super::{Format, Templates, describe, inputs};
 use crate::formats::plain::decode;
 use crate::formats::templates::muc4::HEAD_LABELS;
 use crate::formats::templates::{self as written, Notes, Syntax};

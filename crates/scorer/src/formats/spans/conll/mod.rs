@@ -1,16 +1,19 @@
 //! CoNLL columns: a token and its tag on each line, and a blank line after each sentence.
 
+mod marker;
+
 use std::ops::Range;
 
-use super::chunks::{Chunker, Prefix, Scheme, Tag};
+use self::marker::Marker;
+use super::chunks::{Prefix, Scheme, Tag};
 use super::columns::{Columns, MOST_COLUMNS, OPENING_LINES};
 use super::drift::{Difference, Drift};
-use super::lines::{Line, Lines, Row, Word};
+use super::lines::{Line, Lines, Row};
 use super::{Answers, Place, Reading, Role, SpanFormat, by_file, read_each, read_paired, rewrite_each};
 use crate::pairing::FileRules;
 use crate::problem::quoted;
 use crate::settings::Settings;
-use crate::span::{Document, Extent, Span, Text};
+use crate::span::{Document, Text};
 use crate::worksheet;
 use crate::{Files, SettingsError};
 
@@ -30,88 +33,6 @@ pub(super) fn configure(settings: &mut Settings) -> Result<Box<dyn SpanFormat>, 
     }
     let scheme = settings.choice("scheme", &schemes)?;
     Ok(Box::new(Conll { scheme, strict, columns: Columns::from_settings(settings)? }))
-}
-
-/// Turns byte positions in a text into character offsets, for positions that never go back.
-pub(super) struct Odometer {
-    is_ascii: bool,
-    position: usize,
-    offset: u32,
-}
-
-impl Odometer {
-    pub fn new(is_ascii: bool) -> Self {
-        Self { is_ascii, position: 0, offset: 0 }
-    }
-
-    #[inline]
-    pub fn offset(&mut self, text: &[u8], position: usize) -> u32 {
-        if self.is_ascii {
-            return position as u32;
-        }
-        let passed = &text[std::mem::replace(&mut self.position, position)..position];
-        let characters = || passed.iter().filter(|&&byte| !matches!(byte, 0x80..0xc0)).count();
-        self.offset += if passed.is_ascii() { passed.len() } else { characters() } as u32;
-        self.offset
-    }
-}
-
-/// Makes the spans of one document after another from their tags.
-struct Marker<'a> {
-    format: &'a Conll,
-    chunker: Chunker,
-    odometer: Odometer,
-    spans: Vec<Span>,
-    /// Tags that were read before, by a hash of their packed words.
-    recent: [(u128, Tag); 256],
-}
-
-impl<'a> Marker<'a> {
-    fn new(format: &'a Conll, is_ascii: bool) -> Self {
-        Self {
-            format,
-            chunker: Chunker::new(format.strict.then_some(format.scheme)),
-            odometer: Odometer::new(is_ascii),
-            spans: Vec::new(),
-            recent: [(0, Tag::OUTSIDE); 256],
-        }
-    }
-
-    #[inline(always)]
-    fn tag(&mut self, word: Word, place: Place, reading: &mut Reading) -> Tag {
-        const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
-        let Some(packed) = word.packed() else {
-            return self.format.tag(word.as_str(), place, reading).unwrap_or(Tag::OUTSIDE);
-        };
-        let folded = (packed ^ packed >> 64) as u64;
-        let recent = &mut self.recent[((folded ^ folded >> 29).wrapping_mul(GOLDEN_RATIO) >> 56) as usize];
-        if recent.0 != packed {
-            let Some(tag) = self.format.tag(word.as_str(), place, reading) else { return Tag::OUTSIDE };
-            *recent = (packed, tag);
-        }
-        recent.1
-    }
-
-    #[inline(always)]
-    fn push(&mut self, tag: Tag, token: Range<usize>, text: &[u8], reading: &Reading) {
-        if let Some((label, chunk)) = self.chunker.push(tag, token)
-            && reading.labels.is_scored(label)
-        {
-            let start = self.odometer.offset(text, chunk.start);
-            if let Some(extent) = Extent::new(start..self.odometer.offset(text, chunk.end)) {
-                self.spans.push(Span::new(label, extent));
-            }
-        }
-    }
-
-    fn end_sentence(&mut self, text: &[u8], reading: &Reading) {
-        self.push(Tag::OUTSIDE, 0..0, text, reading);
-    }
-
-    fn end_document(&mut self) -> Vec<Span> {
-        self.odometer = Odometer::new(self.odometer.is_ascii);
-        std::mem::take(&mut self.spans)
-    }
 }
 
 impl Conll {
