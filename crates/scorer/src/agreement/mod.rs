@@ -87,6 +87,17 @@ struct PairTallies<'a> {
 
 /// Compares named sets of files, each written as this scorer's gold is.
 pub fn between(scorer: &Scorer, sets: &[(String, Files)]) -> Result<Agreement, Problems> {
+    let mut discrepancies = Vec::new();
+    let agreement = streaming(scorer, sets, &mut |discrepancy| discrepancies.push(discrepancy))?;
+    Ok(Agreement { discrepancies, ..agreement })
+}
+
+/// Like [`between`], but the discrepancies go to `each` and not into the result. That spares most of the memory.
+pub fn streaming(
+    scorer: &Scorer,
+    sets: &[(String, Files)],
+    each: &mut dyn FnMut(Discrepancy),
+) -> Result<Agreement, Problems> {
     let names: Vec<String> = sets.iter().map(|(name, _)| name.clone()).collect();
     let (golds, mut sets): (Vec<_>, Vec<_>) = read(scorer, sets)?.into_iter().unzip();
     annotation::respell(&mut sets);
@@ -114,7 +125,7 @@ pub fn between(scorer: &Scorer, sets: &[(String, Files)]) -> Result<Agreement, P
         sets: versions.iter().map(|version| names[version.vote.set].clone()).collect(),
         opinions: disputes[case].clone(),
     });
-    let discrepancies = discrepancies.collect();
+    discrepancies.for_each(each);
 
     let Tallies { pairs, alpha, .. } = tallies;
     let pairs: Vec<Pair> = pairs
@@ -132,7 +143,7 @@ pub fn between(scorer: &Scorer, sets: &[(String, Files)]) -> Result<Agreement, P
         mean_f1: mean(|pair| pair.f1),
         mean_kappa: mean(|pair| pair.kappa),
         pairs,
-        discrepancies,
+        discrepancies: Vec::new(),
     })
 }
 

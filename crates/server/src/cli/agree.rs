@@ -27,17 +27,26 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let read =
         |path: &PathBuf| Ok((path.display().to_string(), layout::gold_for(&scorer, &inputs::read(path)?)));
     let sets = args.sets.iter().map(read).collect::<anyhow::Result<Vec<_>>>()?;
-    let agreement = agreement::between(&scorer, &sets)?;
-    if args.json { print_json(&agreement) } else { print(&render(&agreement)) }?;
+    if args.json {
+        print_json(&agreement::between(&scorer, &sets)?)?;
+    } else {
+        let (mut listed, mut count) = (String::new(), 0);
+        let agreement = agreement::streaming(&scorer, &sets, &mut |discrepancy| {
+            list(&mut listed, &discrepancy);
+            count += 1;
+        })?;
+        print(&figures(&agreement, count))?;
+        print(&listed)?;
+    }
     Ok(ExitCode::SUCCESS)
 }
 
-fn render(agreement: &Agreement) -> String {
+fn figures(agreement: &Agreement, discrepancies: usize) -> String {
     let row = |name: &str, units: usize, items: u64, values: [Option<f64>; 3]| {
         let values = values.map(|value| value.map_or("undefined".to_owned(), |value| format!("{value:.4}")));
         [printable(name), units.to_string(), items.to_string()].into_iter().chain(values).collect::<Vec<_>>()
     };
-    let Agreement { units, items, alpha, mean_f1, mean_kappa, pairs, discrepancies, .. } = agreement;
+    let Agreement { units, items, alpha, mean_f1, mean_kappa, pairs, .. } = agreement;
     let mut rows = vec![["", "units", "items", "f1", "kappa", "alpha"].map(str::to_owned).to_vec()];
     rows.extend(pairs.iter().map(|pair| {
         row(
@@ -50,10 +59,7 @@ fn render(agreement: &Agreement) -> String {
     if pairs.len() > 1 {
         rows.push(row("all (f1 and kappa are means)", *units, *items, [*mean_f1, *mean_kappa, *alpha]));
     }
-    let mut out =
-        format!("{}\nUnits with discrepancies: {} of {units}\n", aligned(&rows), discrepancies.len());
-    discrepancies.iter().for_each(|discrepancy| list(&mut out, discrepancy));
-    out
+    format!("{}\nUnits with discrepancies: {discrepancies} of {units}\n", aligned(&rows))
 }
 
 /// There may be a million, so it writes in place.
@@ -86,8 +92,10 @@ fn push_listed<'a>(out: &mut String, names: impl IntoIterator<Item = &'a String>
 }
 
 fn one_line(text: &str) -> Cow<'_, str> {
-    match text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
-        true => text.into(),
-        false => printable(&text.replace(char::is_whitespace, " ")).into(),
+    for byte in text.as_bytes() {
+        if !matches!(byte, b' '..=b'~') {
+            return printable(&text.replace(char::is_whitespace, " ")).into();
+        }
     }
+    text.into()
 }
