@@ -38,11 +38,12 @@ pub fn init(InitArgs { preset, dir }: InitArgs) -> anyhow::Result<ExitCode> {
     let slug = if words.is_empty() { "my-task".to_owned() } else { words.join("-") };
     let today = jiff::tz::TimeZone::UTC.to_datetime(jiff::Timestamp::now()).date();
     write_new(&dir, &tallyard_competition::starter(&preset, &slug, today)?)?;
-    let dir = dir.display();
+    let dir = dir.to_string_lossy();
+    let quoted = shlex::try_quote(&dir)?;
     print(&format!(
         "Wrote the competition \"{slug}\" to {dir}.\n\
          Put your own data in place of the examples, edit competition.toml, and then run:\n  \
-         tallyard check {dir}\n  tallyard push {dir}\n"
+         tallyard check {quoted}\n  tallyard push {quoted}\n"
     ))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -129,6 +129,21 @@ impl IntoResponse for Error {
     }
 }
 
+/// Replaces how the framework starts a refusal. What follows names the field, the cause and the line.
+fn in_plain_words(refusal: &str) -> String {
+    const STARTS: [(&str, &str); 6] = [
+        ("Failed to deserialize the JSON body into the target type", "The JSON does not fit this call"),
+        ("Failed to parse the request body as JSON", "The body is not valid JSON"),
+        ("Expected request with", "This call needs the header"),
+        ("Failed to deserialize query string", "The address has a wrong or missing parameter"),
+        ("Failed to deserialize form body", "The form has a wrong or missing field"),
+        ("Failed to deserialize form", "The form has a wrong or missing field"),
+    ];
+    let reworded =
+        STARTS.iter().find_map(|(theirs, ours)| Some(format!("{ours}{}", refusal.strip_prefix(theirs)?)));
+    reworded.unwrap_or_else(|| refusal.to_owned())
+}
+
 /// Rewrites the framework's own plain-text refusals, such as that of malformed JSON, as problem documents.
 pub async fn for_every_error(request: Request, next: Next) -> Response {
     let response = next.run(request).await;
@@ -148,7 +163,7 @@ pub async fn for_every_error(request: Request, next: Next) -> Response {
     let text = axum::body::to_bytes(body, 64 * 1024).await.unwrap_or_default();
     let detail = match text.is_empty() {
         true => "This address does not take such a request.".to_owned(),
-        false => String::from_utf8_lossy(&text).into_owned(),
+        false => in_plain_words(&String::from_utf8_lossy(&text)),
     };
     ProblemDocument::new(status, code, detail).into_response()
 }

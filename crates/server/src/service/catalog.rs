@@ -2,7 +2,9 @@
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use tallyard_competition::{Audience, Counts, Feedback, Listing, Registration, Track, Window};
+use tallyard_competition::{
+    Audience, Counts, Definition, Feedback, Listing, Registration, Subtask, Track, Window,
+};
 use utoipa::ToSchema;
 
 use super::bundles;
@@ -174,6 +176,24 @@ pub struct RoundDetails {
     #[schema(value_type = String, example = "public")]
     pub leaderboard: Audience,
     pub released: bool,
+    /// The round is active learning: a team has one run, taken in turns, in place of uploads.
+    pub active: bool,
+}
+
+/// Markdown that tells participants what to send. A scorer knows nothing of turns, and asks for a whole curve.
+pub fn format_of(definition: &Definition, subtask: &Subtask) -> String {
+    const WHOLE_CURVE: &str = "This is a learning curve";
+    const IN_TURNS: &str = "In active learning your team has one run, and sends one training size a turn: a whole \
+                            prediction, with no folder for the size. Once accepted, it cannot be replaced.";
+    let format = subtask.scorer.describe_format();
+    let rounds = || definition.rounds().filter(|round| round.subtask == subtask.id);
+    if rounds().all(|round| round.active.is_none()) {
+        return format;
+    }
+    let takes_uploads = rounds().any(|round| round.active.is_none());
+    let paragraphs =
+        format.trim_end().split("\n\n").filter(|text| takes_uploads || !text.starts_with(WHOLE_CURVE));
+    paragraphs.chain([IN_TURNS]).collect::<Vec<_>>().join("\n\n")
 }
 
 pub fn details(visit: &Visit) -> Result<CompetitionDetails> {
@@ -188,6 +208,7 @@ pub fn details(visit: &Visit) -> Result<CompetitionDetails> {
         counts: view.round.counts,
         leaderboard: view.round.leaderboard,
         released: view.disclosure.is_released,
+        active: view.round.active.is_some(),
     };
     let phases = definition.phases.iter().map(|phase| {
         let rounds = visit.rounds_of(&phase.id)?;
@@ -211,7 +232,7 @@ pub fn details(visit: &Visit) -> Result<CompetitionDetails> {
         mandatory: subtask.mandatory,
         boards: subtask.boards.iter().map(|board| board.id.clone()).collect(),
         files: subtask.files.as_str().to_owned(),
-        format: subtask.scorer.describe_format(),
+        format: format_of(definition, subtask),
         signature: subtask.scorer.signature().to_owned(),
         measures: subtask.scorer.measures().iter().map(|measure| measure.name.clone()).collect(),
     });

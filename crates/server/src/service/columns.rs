@@ -1,6 +1,7 @@
 //! A leaderboard's columns, as one visitor sees them.
 
 use serde::{Deserialize, Serialize};
+use tallyard_scorer::significance::Interval;
 use tallyard_scorer::{Measure, Scores};
 use utoipa::ToSchema;
 
@@ -29,30 +30,61 @@ impl BoardColumn {
 
     /// Its value among these scores, or a dash.
     pub fn written(&self, scores: &Scores) -> String {
-        let decimals = self.decimals;
-        scores.get(&self.measure).map_or_else(|| "–".to_owned(), |score| format!("{score:.decimals$}"))
+        scores.get(&self.measure).map_or_else(|| "–".to_owned(), |score| self.rounded(score))
+    }
+
+    pub fn written_interval(&self, interval: &Interval) -> String {
+        format!("{} to {}", self.rounded(interval.low), self.rounded(interval.high))
+    }
+
+    fn rounded(&self, score: f64) -> String {
+        format!("{score:.*}", self.decimals)
+    }
+
+    fn plain(measure: &Measure) -> Self {
+        Self {
+            measure: measure.name.clone(),
+            title: measure.name.clone(),
+            group: None,
+            decimals: USUAL_DECIMALS,
+            higher_is_better: measure.higher_is_better,
+            hidden: false,
+        }
     }
 }
 
 /// The columns of a board that the visitor may see.
 pub fn shown(view: &RoundView<'_>) -> Vec<BoardColumn> {
-    let plain = |measure: &Measure| BoardColumn {
-        measure: measure.name.clone(),
-        title: measure.name.clone(),
-        group: None,
-        decimals: USUAL_DECIMALS,
-        higher_is_better: measure.higher_is_better,
-        hidden: false,
+    laid_out(view, |measure| view.shows(measure))
+}
+
+/// The column that ranks a board, even if its values are hidden.
+pub fn ranking(view: &RoundView<'_>) -> BoardColumn {
+    of_measure(view, view.ranked_by())
+}
+
+/// The column that has the intervals and groups.
+pub fn tested(view: &RoundView<'_>) -> BoardColumn {
+    of_measure(view, view.subtask.scorer.splittable_measure())
+}
+
+/// As this board lays it out: another board of the subtask may give the measure another title.
+fn of_measure(view: &RoundView<'_>, measure: &Measure) -> BoardColumn {
+    laid_out(view, |other| other.name == measure.name).pop().unwrap_or_else(|| BoardColumn::plain(measure))
+}
+
+fn laid_out(view: &RoundView<'_>, is_wanted: impl Fn(&Measure) -> bool) -> Vec<BoardColumn> {
+    let Some(board) = view.layout else {
+        return view.measures().iter().filter(|measure| is_wanted(measure)).map(BoardColumn::plain).collect();
     };
-    let Some(board) = view.layout else { return view.measures().iter().map(plain).collect() };
-    let visible = board.columns.iter().filter(|column| view.shows(&column.measure));
-    visible
+    let wanted = board.columns.iter().filter(|column| is_wanted(&column.measure));
+    wanted
         .map(|column| BoardColumn {
             title: column.title.clone(),
             group: column.group.clone(),
             decimals: column.decimals.map_or(USUAL_DECIMALS, usize::from),
             hidden: column.hidden,
-            ..plain(&column.measure)
+            ..BoardColumn::plain(&column.measure)
         })
         .collect()
 }

@@ -28,6 +28,7 @@ pub mod passwords;
 pub mod programs;
 pub mod publishing;
 pub mod quota;
+pub mod ranking_rule;
 pub mod release;
 pub mod revisions;
 mod round_view;

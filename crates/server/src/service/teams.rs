@@ -11,7 +11,7 @@ use crate::store::db::Tx;
 use crate::store::ids::TeamId;
 use crate::store::teams::{self, Team, TeamStatus};
 use crate::store::users::User;
-use crate::store::{entries, invitations};
+use crate::store::{audit, entries, invitations};
 use crate::text::Name;
 
 #[derive(Debug, Default, Deserialize, ToSchema)]
@@ -66,7 +66,7 @@ pub async fn found(visit: &Visit, form: &NewTeam) -> Result<TeamDetails> {
             );
             Error::conflict("name_taken", detail)
         })?;
-    enter(visit, tx, user, team).await
+    enter(visit, tx, user, team, "Founded").await
 }
 
 /// The name of the team that an invitation link leads to.
@@ -91,7 +91,7 @@ pub async fn join(visit: &Visit, form: &Joining) -> Result<TeamDetails> {
             format!("The team is full: the most members it may have is {most}."),
         ));
     }
-    enter(visit, tx, user, team).await
+    enter(visit, tx, user, team, "Joined").await
 }
 
 /// The team keeps its entries, and the person keeps their charges.
@@ -151,13 +151,18 @@ fn already_in_team() -> Error {
     Error::conflict("already_in_team", "You already have a team in this competition. Leave it first.")
 }
 
-async fn enter(visit: &Visit, mut tx: Tx, user: &User, team: Team) -> Result<TeamDetails> {
+async fn enter(visit: &Visit, mut tx: Tx, user: &User, team: Team, verb: &str) -> Result<TeamDetails> {
     Throttle::new("changes of team", user.id, visit.app.limits().team_changes)
         .spend(&mut tx, visit.now)
         .await?;
     super::judging::judges::ensure_never_judged(&mut tx, visit, user.id).await?;
     if !teams::add_member(&mut tx, team.id, user.id, visit.now).await? {
         return Err(already_in_team());
+    }
+    // Organizers test with a team, but they have the gold, so their colleagues must be able to tell.
+    if visit.organizer().is_ok() {
+        let action = format!("{verb} the team \"{}\" as an organizer", team.name);
+        audit::record(&mut tx, visit.competition.id, user.id, &action, "", visit.now).await?;
     }
     tx.commit().await?;
     details(visit, team).await

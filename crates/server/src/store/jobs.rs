@@ -197,24 +197,39 @@ pub async fn programs_waiting(conn: &mut Conn, team: TeamId) -> Result<i64> {
     .await
 }
 
-/// Whether a worker has a program's job of this upload in hand.
-pub async fn is_running(conn: &mut Conn, submission: SubmissionId, now: Time) -> Result<bool> {
-    query("SELECT 1 FROM jobs WHERE submission_id = $1 AND runtime <> '' AND attempts > 0 AND available_at > $2 LIMIT 1")
-        .bind(submission)
-        .bind(now)
-        .any(conn)
-        .await
+/// Where an upload is in its queue. Programs have a queue of their own.
+#[derive(Clone, Copy, Debug, sqlx::FromRow)]
+pub struct Place {
+    pub submission_id: SubmissionId,
+    /// From 1.
+    pub position: i64,
+    /// Whether a worker has a program's job of this upload in hand.
+    pub is_running: bool,
 }
 
-/// An upload's place in its queue, from 1; `None` if it is not there. Programs have a queue of their own.
-pub async fn position(conn: &mut Conn, submission: SubmissionId) -> Result<Option<i64>> {
+/// The places of the queued uploads from `oldest` to `newest`, of one team or of all.
+pub async fn places(
+    conn: &mut Conn,
+    competition: CompetitionId,
+    (oldest, newest): (SubmissionId, SubmissionId),
+    team: Option<TeamId>,
+    now: Time,
+) -> Result<Vec<Place>> {
     query(
-        "SELECT min((SELECT count(*) FROM jobs ahead WHERE (ahead.runtime = '') = (own.runtime = '')
-             AND (ahead.is_rescore, ahead.turn, ahead.id) <= (own.is_rescore, own.turn, own.id)))
-         FROM jobs own WHERE submission_id = $1",
+        "SELECT own.submission_id,
+             min((SELECT count(*) FROM jobs ahead WHERE (ahead.runtime = '') = (own.runtime = '')
+                 AND (ahead.is_rescore, ahead.turn, ahead.id) <= (own.is_rescore, own.turn, own.id))) AS position,
+             count(*) FILTER (WHERE own.runtime <> '' AND own.attempts > 0 AND own.available_at > $5) > 0 AS is_running
+         FROM jobs own JOIN submissions s ON s.id = own.submission_id
+         WHERE own.competition_id = $1 AND own.submission_id BETWEEN $2 AND $3 AND s.team_id = coalesce($4, s.team_id)
+         GROUP BY own.submission_id",
     )
-    .bind(submission)
-    .value(conn)
+    .bind(competition)
+    .bind(oldest)
+    .bind(newest)
+    .bind(team)
+    .bind(now)
+    .all(conn)
     .await
 }
 

@@ -94,10 +94,15 @@ async fn a_login_cookie_expires_and_another_site_cannot_use_it() {
 #[tokio::test]
 async fn the_frameworks_own_refusals_are_problem_documents() {
     let test = TestApp::new().await;
-    test.visitor
-        .send(Method::POST, "/api/v1/users", "application/json", "{")
-        .await
-        .refused(422, "invalid_request");
+    let json = "application/json";
+    for (kind, body, detail) in [
+        (json, "{", "The body is not valid JSON: EOF while parsing an object at line 1 column 1"),
+        (json, "{}", "The JSON does not fit this call: missing field `name` at line 1 column 2"),
+        ("text/plain", "{}", "This call needs the header `Content-Type: application/json`"),
+    ] {
+        let reply = test.visitor.send(Method::POST, "/api/v1/users", kind, body).await;
+        assert_eq!(reply.refused(422, "invalid_request")["detail"], detail);
+    }
     test.visitor.delete("/api/v1/users").await.refused(405, "method_not_allowed");
     test.visitor.get("/api/v1/nothing").await.refused(404, "not_found");
     assert!(test.visitor.get("/api/v1/competitions/a%00b").await.status.is_client_error());

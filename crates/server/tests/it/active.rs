@@ -175,3 +175,17 @@ async fn a_pool_that_is_public_too_small_or_holds_test_answers_is_refused() {
         assert!(problem.to_string().contains(words), "{problem}");
     }
 }
+
+#[tokio::test]
+async fn the_data_page_asks_for_a_whole_curve_only_where_there_are_no_turns() {
+    let test = TestApp::new().await;
+    test.host(&competition()).await;
+    let page = test.visitor.page("/c/terms/data").await;
+    let (fixed, active) = page.split_once("id=\"format-tags\"").unwrap();
+    let (whole, turns) = ("Send one zip with a folder for each training size", "one training size a turn");
+    assert!(fixed.contains(whole) && !fixed.contains(turns), "{fixed}");
+    assert!(active.contains(turns) && !active.contains(whole), "{active}");
+    assert!(active.contains("href=\"/c/terms/active/open/tags\""));
+    let submit = test.team("red").await.page("/c/terms/submit").await;
+    assert_eq!(submit.matches("No limit").count(), 1, "a run has no quota to show");
+}

@@ -5,7 +5,10 @@ use std::net::{Shutdown, TcpListener, TcpStream};
 use std::process::Stdio;
 
 use serde_json::{Value, json};
+use tallyard_competition::archive;
+use tallyard_scorer::Files;
 
+use crate::support::corpus;
 use crate::support::process::{Installation, RunningServer};
 
 struct Terminal {
@@ -157,4 +160,72 @@ async fn a_late_upload_is_refused_with_the_time_of_the_close() {
     let output = terminal.fail(&["submit", "my-task", "past", "my-task/gold/practice"]);
     assert!(output.contains("closed at 2020-02-01 00:00 UTC"), "{output}");
     assert_eq!(terminal.submissions(), json!([]));
+}
+
+#[tokio::test]
+async fn a_fresh_folder_or_a_zip_replaces_a_competition_only_by_force() {
+    let terminal = Terminal::hosting().await;
+    assert!(terminal.succeed(&["init", "My Task"]).contains("tallyard check 'My Task'\n"));
+    terminal.edit("My Task/competition.toml", |text| format!("listing = \"unlisted\"\n{text}"));
+    let refusal = terminal.fail(&["push", "My Task"]);
+    assert!(refusal.contains("neither pulled from it nor pushed to it") && refusal.contains("--force"));
+
+    let folder = terminal.installation.folder();
+    let files = archive::read_path(&folder.join("My Task"), &archive::Limits::competition()).unwrap();
+    std::fs::write(folder.join("task.zip"), archive::write_zip(&files)).unwrap();
+    assert!(terminal.fail(&["push", "task.zip"]).contains("a zip does not say which revision"));
+    assert!(terminal.succeed(&["push", "task.zip", "--force"]).starts_with("Updated"));
+    for same in ["task.zip", "My Task"] {
+        assert!(terminal.succeed(&["push", same]).starts_with("Nothing has changed"));
+    }
+}
+
+#[tokio::test]
+async fn a_track_is_asked_for_by_its_option_and_a_board_is_printed_as_it_is_laid_out() {
+    let terminal = Terminal::hosting().await;
+    let more = r#"
+[[subtasks.boards]]
+id = "main"
+title = "All round"
+ranked_by = "rank"
+columns = [{ measure = "accuracy", title = "Right", decimals = 1 }, { measure = "rank", mean_rank = ["accuracy"] }]
+[[tracks]]
+id = "free"
+rules = "Any data."
+"#;
+    terminal.edit("my-task/competition.toml", |text| format!("{text}{more}"));
+    terminal.succeed(&["push", "my-task"]);
+    assert!(terminal.fail(&SUBMIT_GOLD).contains("--track"));
+    terminal.succeed(&[&SUBMIT_GOLD[..], &["--track", "free"]].concat());
+    let board = terminal.succeed(&["leaderboard", "my-task", "practice"]);
+    let table = "   #  team  Right    rank\n   1  red     1.0  1.0000\n";
+    assert!(
+        board.ends_with(&format!("track free, board All round, ranked by rank, lowest first\n{table}")),
+        "{board}"
+    );
+}
+
+#[tokio::test]
+async fn status_tells_of_one_run_in_active_learning_and_that_a_failed_entry_is_free() {
+    let terminal = Terminal::hosting().await;
+    let path = |name: &str| terminal.installation.folder().join(name);
+    let push = |files: &Files| {
+        let dated = |text: &str| text.replace("2030-03-01", "2020-03-01").replace("2030-03-31", "2999-03-31");
+        let files = corpus::rewritten(files, |text| dated(text).replace("\"terms\"", "\"my-task\""));
+        std::fs::write(path("task.zip"), archive::write_zip(&files)).unwrap();
+        terminal.succeed(&["push", "task.zip", "--force", "--rescore"]);
+    };
+    push(&crate::active::competition());
+    let status = terminal.succeed(&["status", "my-task"]);
+    assert!(status.contains("open/tags: one run, taken in turns at http"), "{status}");
+    assert!(status.contains("open/sentences: 0 used"), "{status}");
+
+    let documents = crate::active::documents(20..23, true);
+    let curve = corpus::merged(["2", "4"].map(|size| corpus::inside(size, &documents)));
+    std::fs::write(path("curve.zip"), archive::write_zip(&curve)).unwrap();
+    terminal.succeed(&["submit", "my-task", "open", "curve.zip", "--subtask", "sentences"]);
+    push(&corpus::rewritten(&crate::active::competition(), |text| text.replace("Call 20", "Notice 20")));
+    while terminal.submissions()[0]["entries"][0]["status"] == "queued" {}
+    let status = terminal.succeed(&["status", "my-task"]);
+    assert!(status.contains("sentences: failed, and was not charged"), "{status}");
 }

@@ -156,3 +156,33 @@ async fn no_route_answers_differently_when_only_the_private_part_differs() {
         answers[0].iter().zip(&answers[1]).for_each(|(left, right)| assert_eq!(left, right));
     }
 }
+
+#[tokio::test]
+async fn the_ladder_does_not_tell_a_first_entry_without_a_score_that_it_lost_to_another() {
+    let definition = r#"
+slug = "terms"
+title = "Similarity"
+[[subtasks]]
+id = "pairs"
+scorer = { preset = "regression", primary = "pearson" }
+[[phases]]
+id = "blind"
+opens = 2030-03-01
+closes = 2030-03-31
+gold = "gold"
+feedback = "ladder"
+public_part = { fraction = 0.5, seed = 1 }
+"#;
+    let values = |step: u32| {
+        let rows: String = (0..40).map(|row| format!("item{row},{}\n", row * step)).collect();
+        corpus::file("values.csv", &format!("id,score\n{rows}"))
+    };
+    let test = TestApp::new().await;
+    let gold = corpus::inside("gold", &values(1));
+    test.host(&corpus::merged([corpus::file("competition.toml", definition), gold])).await;
+    let team = test.team("red").await;
+    let constant = team.submit(BLIND, &values(0)).await;
+    test.score().await;
+    let entry = team.get(&constant).await.ok()["entries"][0].take();
+    assert!(entry["note"].as_str().unwrap().starts_with("Its score is undefined or"), "{entry}");
+}

@@ -1,7 +1,8 @@
 use serde_json::json;
 use tallyard::worker;
 
-use crate::support::{BLIND, OPEN, TestApp, corpus};
+use crate::support::client::column;
+use crate::support::{BLIND, COMPETITION, OPEN, TestApp, corpus};
 
 #[tokio::test]
 async fn a_job_whose_worker_died_is_taken_over_by_another_process() {
@@ -24,6 +25,8 @@ async fn uploads_show_their_place_in_the_queue() {
     team.submit(OPEN, &corpus::sentences(1)).await;
     let second = team.submit(OPEN, &corpus::sentences(2)).await;
     assert_eq!(team.get(&second).await.ok()["queue_position"], 2);
+    let list = team.get(&format!("{COMPETITION}/team/submissions")).await.ok();
+    assert_eq!(column(&list["submissions"], "queue_position"), json!([2, 1]));
     worker::work_once(&test.app).await.unwrap();
     assert_eq!(team.get(&second).await.ok()["queue_position"], 1);
     test.score().await;

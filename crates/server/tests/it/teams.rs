@@ -2,6 +2,7 @@ use axum::http::StatusCode;
 use serde_json::json;
 use tallyard::store::users::Role;
 
+use crate::support::client::column;
 use crate::support::{COMPETITION, OPEN, TestApp, corpus};
 
 async fn hosting_with(settings: &str) -> TestApp {
@@ -76,4 +77,19 @@ async fn registration_can_need_approval_an_invitation_or_a_mail_domain() {
     found_with("a@badexample.edu").await.refused(403, "mail_domain");
     // Nobody has confirmed the address, so an organizer has to.
     assert_eq!(found_with("b@CS.example.edu").await.expect(StatusCode::CREATED)["status"], "pending");
+}
+
+#[tokio::test]
+async fn the_audit_log_tells_when_an_organizer_founds_or_joins_a_team() {
+    let (test, organizer) = TestApp::hosting().await;
+    let own = format!("{COMPETITION}/team");
+    let code = test.team("red").await.get(&own).await.ok()["invite_code"].take();
+    organizer.put(&own, json!({"code": code, "accept_terms": true})).await.ok();
+    organizer.delete(&own).await.done();
+    organizer.post(&format!("{COMPETITION}/teams"), json!({"name": "trial", "accept_terms": true})).await;
+    let log = organizer.get(&format!("{COMPETITION}/manage/log?search=team")).await.ok();
+    assert_eq!(
+        column(&log["acts"], "action"),
+        json!(["Founded the team \"trial\" as an organizer", "Joined the team \"red\" as an organizer"])
+    );
 }

@@ -68,7 +68,12 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     for example in &examples {
         let (slug, phase) = (&example.bundle.definition.slug, &example.plan.sample.phase);
         let zip = folder.write_sample(example)?;
-        welcome += &format!("Try uploading {} to the {phase} phase of {address}/c/{slug}\n", zip.display());
+        let track = match example.plan.sample.track.as_str() {
+            "" => String::new(),
+            track => format!(", track {track},"),
+        };
+        welcome +=
+            &format!("Try uploading {} to the {phase} phase{track} of {address}/c/{slug}\n", zip.display());
     }
     print!("{welcome}");
     server.run().await

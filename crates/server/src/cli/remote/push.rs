@@ -13,7 +13,7 @@ use crate::cli::folder;
 use crate::cli::score::inputs;
 use crate::cli::terminal::{print, warn};
 use crate::http::ProblemDocument;
-use crate::service::publishing::Saved;
+use crate::service::publishing::{NO_REVISION, Saved};
 
 /// In a competition's folder: the revision that it was last pulled or pushed as, by the competition's address.
 const REVISIONS_FILE: &str = ".tallyard-revisions.json";
@@ -26,7 +26,7 @@ pub struct PushArgs {
     /// Confirm that existing entries are re-scored, if the gold or the scorer has changed
     #[arg(long)]
     rescore: bool,
-    /// Replace the competition even if someone has changed it since your last pull or push
+    /// Replace the competition even if this folder is not based on its live revision
     #[arg(long)]
     force: bool,
     /// Why, for the audit log
@@ -57,7 +57,8 @@ pub async fn push(args: PushArgs) -> anyhow::Result<()> {
         .map_err(|problems| anyhow!("the competition was not sent:\n{problems}"))?;
     let slug = &bundle.definition.slug;
     let address = page(&api, slug);
-    let based_on = known_revisions(&args.dir).remove(&address).filter(|_| !args.force);
+    let known = known_revisions(&args.dir).remove(&address);
+    let based_on = (!args.force).then_some(known.unwrap_or(NO_REVISION));
     let request = api
         .request(Method::PUT, &["competitions", slug])
         .query(&[("rescore", args.rescore)])
@@ -73,10 +74,20 @@ pub async fn push(args: PushArgs) -> anyhow::Result<()> {
                     "{problem}\nThe preview is at {address}/manage/revisions/{revision}. Confirm there, or push with --rescore."
                 )
             }
-            Some(problem) if problem.code == "stale_revision" => bail!(
-                "someone has changed the competition since your last pull or push. \
-                 See their version with `tallyard pull {slug} NEW-FOLDER`, or replace it with --force."
-            ),
+            Some(problem) if problem.code == "stale_revision" => {
+                let cause = match known {
+                    Some(_) => "someone has changed the competition since your last pull or push".to_owned(),
+                    None if args.dir.is_dir() => {
+                        format!(
+                            "{address} exists, and this folder was neither pulled from it nor pushed to it"
+                        )
+                    }
+                    None => format!("{address} exists, and a zip does not say which revision it is based on"),
+                };
+                bail!(
+                    "{cause}. See the live version with `tallyard pull {slug} NEW-FOLDER`, or replace it with --force."
+                )
+            }
             _ => return Err(error),
         },
     };

@@ -1,5 +1,6 @@
 //! `tallyard status` and `tallyard leaderboard`.
 
+use futures_util::future::try_join_all;
 use reqwest::Method;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -8,6 +9,7 @@ use super::api::{self, Connection};
 use crate::cli::terminal::{aligned, print, print_json, printable};
 use crate::clock::Time;
 use crate::service::catalog::Stage;
+use crate::service::columns::USUAL_DECIMALS;
 use crate::service::leaderboards::Leaderboard;
 use crate::service::submissions::{EntryView, Status, SubmissionList, SubmissionView};
 use crate::text::counted;
@@ -70,6 +72,7 @@ struct Round {
     subtask: String,
     stage: Stage,
     closes: Option<Time>,
+    active: bool,
 }
 
 #[derive(Deserialize)]
@@ -93,7 +96,13 @@ pub async fn status(args: StatusArgs) -> anyhow::Result<()> {
             api.get::<Value>(&["competitions", slug, "phases", &phase.id, "quota"]).await?["subtasks"].take();
         for (round, quota) in phase.rounds.iter().zip(Vec::<Quota>::deserialize(&subtasks)?) {
             if round.stage == Stage::Open {
-                text += &format!("{}/{}: {}\n", phase.id, round.subtask, describe_quota(round, &quota));
+                let name = format!("{}/{}", phase.id, round.subtask);
+                let allowed = match round.active {
+                    true => format!("one run, taken in turns at {}/c/{slug}/active/{name}", api.server),
+                    false => describe_quota(&quota),
+                };
+                let closes = round.closes.map(|closes| format!(", closes at {}", in_utc(closes)));
+                text += &format!("{name}: {allowed}{}\n", closes.unwrap_or_default());
             }
         }
         quotas.insert(phase.id.clone(), subtasks);
@@ -112,12 +121,11 @@ pub async fn status(args: StatusArgs) -> anyhow::Result<()> {
     Ok(print(&text)?)
 }
 
-fn describe_quota(round: &Round, quota: &Quota) -> String {
+fn describe_quota(quota: &Quota) -> String {
     let parts = [
         Some(format!("{} used", quota.used)),
         Some(quota.left.map_or("no limit".to_owned(), |left| format!("{left} left"))),
         quota.next_reset.map(|reset| format!("more at {}", in_utc(reset))),
-        round.closes.map(|closes| format!("closes at {}", in_utc(closes))),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
@@ -131,13 +139,13 @@ pub fn describe(submission: &SubmissionView) -> String {
     let line = |entry: &EntryView| {
         let result = match (entry.status, &entry.scores) {
             (Status::Queued, _) => "waiting to be scored".to_owned(),
-            (Status::Failed, _) => "failed".to_owned(),
+            (Status::Failed, _) => "failed, and was not charged".to_owned(),
             (Status::Scored, None) => "accepted; its scores are hidden for now".to_owned(),
             (Status::Scored, Some(scores)) => {
                 let shown = scores
                     .iter()
                     .take(MEASURES_SHOWN)
-                    .map(|(name, value)| format!("{name} {}", decimal(value)));
+                    .map(|(name, value)| format!("{name} {}", decimal(value, USUAL_DECIMALS)));
                 shown.collect::<Vec<_>>().join("  ")
             }
         };
@@ -153,14 +161,14 @@ pub fn describe(submission: &SubmissionView) -> String {
     submission.entries.iter().map(line).collect()
 }
 
-fn decimal(score: Option<f64>) -> String {
-    score.map_or("-".to_owned(), |score| format!("{score:.4}"))
+fn decimal(score: Option<f64>, decimals: usize) -> String {
+    score.map_or("-".to_owned(), |score| format!("{score:.decimals$}"))
 }
 
 pub async fn leaderboard(args: BoardArgs) -> anyhow::Result<()> {
     let (api, slug) = (args.connection.open()?, args.competition.as_str());
-    let subtasks = match args.subtask {
-        Some(subtask) => vec![subtask],
+    let subtasks = match &args.subtask {
+        Some(subtask) => vec![subtask.clone()],
         None => {
             let Competition { phases } = api.get(&["competitions", slug]).await?;
             let known: Vec<&str> = phases.iter().map(|phase| phase.id.as_str()).collect();
@@ -171,22 +179,37 @@ pub async fn leaderboard(args: BoardArgs) -> anyhow::Result<()> {
             phase.rounds.iter().map(|round| round.subtask.clone()).collect()
         }
     };
-    let mut tables = Vec::new();
-    for subtask in subtasks {
-        let board = api
-            .request(Method::GET, &["competitions", slug, "phases", &args.phase, "leaderboards", &subtask]);
-        let board: Leaderboard = api::json(
-            board.query(&[("limit", args.limit)]).query(&[("track", &args.track), ("board", &args.board)]),
-        )
-        .await?;
-        if args.json {
-            print_json(&board)?;
-        } else {
-            let track = board.track.as_ref().map(|track| format!(", track {track}")).unwrap_or_default();
-            tables.push(format!("{}/{subtask}{track}\n{}", args.phase, table(&board)));
-        }
+    let requests = subtasks.iter().map(|subtask| {
+        let request = api
+            .request(Method::GET, &["competitions", slug, "phases", &args.phase, "leaderboards", subtask])
+            .query(&[("limit", args.limit)])
+            .query(&[("track", &args.track), ("board", &args.board)]);
+        api::json::<Leaderboard>(request)
+    });
+    let boards = try_join_all(requests).await?;
+    if args.json {
+        return Ok(boards.iter().try_for_each(print_json)?);
     }
-    Ok(print(&tables.join("\n"))?)
+    let tables = (subtasks.iter().zip(&boards))
+        .map(|(subtask, board)| format!("{}/{subtask}{}\n{}", args.phase, particulars(board), table(board)));
+    Ok(print(&tables.collect::<Vec<_>>().join("\n"))?)
+}
+
+/// Which of a round's boards this is, and what ranks it.
+fn particulars(board: &Leaderboard) -> String {
+    let mut text = board.track.as_ref().map(|track| format!(", track {track}")).unwrap_or_default();
+    let criterion = match &board.board {
+        None => board.measures.first().cloned().unwrap_or_default(),
+        Some(layout) => {
+            text += &format!(", board {}", layout.title);
+            match layout.columns.iter().find(|column| column.measure == layout.ranked_by) {
+                Some(column) if column.higher_is_better => column.heading(),
+                Some(column) => format!("{}, lowest first", column.heading()),
+                None => format!("{}, which is hidden", layout.ranked_by),
+            }
+        }
+    };
+    printable(&format!("{text}, ranked by {criterion}"))
 }
 
 fn table(board: &Leaderboard) -> String {
@@ -194,16 +217,22 @@ fn table(board: &Leaderboard) -> String {
         return if board.hidden { "Hidden until the round is released.\n" } else { "No entries yet.\n" }
             .to_owned();
     }
-    let measures =
-        || board.measures.iter().take(if board.board.is_some() { usize::MAX } else { MEASURES_SHOWN });
-    let mut rows = vec![std::iter::once("rank  team".to_owned()).chain(measures().cloned()).collect()];
+    // Each column's heading, measure and decimals.
+    let columns: Vec<(String, &String, usize)> = match &board.board {
+        Some(layout) => layout.columns.iter().map(|it| (it.heading(), &it.measure, it.decimals)).collect(),
+        None => {
+            board.measures.iter().take(MEASURES_SHOWN).map(|it| (it.clone(), it, USUAL_DECIMALS)).collect()
+        }
+    };
+    // A column may itself be called "rank".
+    let headings = columns.iter().map(|(heading, ..)| printable(heading));
+    let mut rows = vec![std::iter::once("   #  team".to_owned()).chain(headings).collect()];
     for row in &board.rows {
         let rank = row.rank.map_or("-".to_owned(), |rank| rank.to_string());
         let mark = if row.baseline { " (baseline)" } else { "" };
         let team = format!("{rank:>4}  {}{mark}", printable(&row.team));
-        rows.push(
-            std::iter::once(team).chain(measures().map(|name| decimal(row.scores.get(name)))).collect(),
-        );
+        let scores = columns.iter().map(|(_, measure, decimals)| decimal(row.scores.get(measure), *decimals));
+        rows.push(std::iter::once(team).chain(scores).collect());
     }
     let more = Some(board.total - board.rows.len()).filter(|&more| more > 0);
     aligned(&rows)

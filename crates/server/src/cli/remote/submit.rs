@@ -69,7 +69,13 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (name, content) = pack(&args.path)?;
     // One key for every try, so that the server takes them for one upload.
     let key = random_code();
-    let mut answer = retrying(async || upload(&api, &args, &name, &content, &key).await).await?;
+    let sent = retrying(async || upload(&api, &args, &name, &content, &key).await).await;
+    let mut answer = sent.map_err(|error| match error.downcast_ref::<ProblemDocument>() {
+        Some(problem) if problem.code == "unknown_track" && args.track.is_none() => {
+            anyhow!("{problem}\nSend it again with --track ID.")
+        }
+        _ => error,
+    })?;
 
     let succeeded = if args.dry_run {
         let dry_run: DryRun = serde_json::from_value(answer.clone())?;

@@ -36,7 +36,7 @@ struct Wanted {
     documents: String,
 }
 
-fn address(visit: &Visit, view: &RoundView<'_>) -> String {
+pub(super) fn address(visit: &Visit, view: &RoundView<'_>) -> String {
     format!("/c/{}/active/{}/{}", visit.competition.slug, view.round.phase, view.subtask.id)
 }
 

@@ -3,11 +3,13 @@
 use askama::Template;
 use axum::response::Response;
 use axum::routing::get;
-use tallyard_competition::markdown;
+use tallyard_competition::{Subtask, markdown};
 
+use super::active;
 use super::frame::Frame;
 use crate::error::Result;
 use crate::http::routes::Routes;
+use crate::service::catalog;
 use crate::service::downloads::{self, RoundData};
 use crate::service::visit::{RoundView, Visit};
 
@@ -28,6 +30,29 @@ struct DataPage<'a> {
 impl DataPage<'_> {
     fn has_samples(&self) -> bool {
         self.visit.definition().subtasks.iter().any(|subtask| subtask.program.is_none())
+    }
+
+    fn takes_uploads(&self) -> bool {
+        self.visit.definition().rounds().any(|round| round.active.is_none())
+    }
+
+    fn has_turns(&self) -> bool {
+        self.visit.definition().rounds().any(|round| round.active.is_some())
+    }
+
+    /// As HTML.
+    fn format_of(&self, subtask: &Subtask) -> String {
+        markdown::render(&catalog::format_of(self.visit.definition(), subtask))
+    }
+
+    /// The address of each of the subtask's runs, with the title of its phase.
+    fn runs_of(&self, subtask: &Subtask) -> Vec<(String, &str)> {
+        let rounds =
+            self.phases.iter().flat_map(|(title, views)| views.iter().map(move |view| (*title, view)));
+        rounds
+            .filter(|(_, view)| view.subtask.id == subtask.id && view.round.active.is_some())
+            .map(|(title, view)| (active::address(self.visit, view), title))
+            .collect()
     }
 
     fn label(&self, data: &RoundData) -> &'static str {

@@ -67,8 +67,11 @@ fn ways_on(frame: &Frame, parts: &Parts, problem: &ProblemDocument) -> Vec<(Stri
     let inside = path.strip_prefix("/c/").or(path.strip_prefix("/api/v1/competitions/"));
     let slug = inside.and_then(|rest| rest.split('/').next());
     let team = slug.filter(|_| problem.code == "no_team" || problem.code.starts_with("team_"));
-    let may_need_login = frame.user.is_none() && matches!(problem.status, 403 | 404);
+    let is_dead_reset_link = problem.code == "invalid_link" && path.starts_with("/reset/");
+    // A login would lead back to the dead link.
+    let may_need_login = !is_dead_reset_link && frame.user.is_none() && matches!(problem.status, 403 | 404);
     let ways = [
+        is_dead_reset_link.then(|| ("/reset".to_owned(), "Ask for a new link")),
         team.map(|slug| (format!("/c/{slug}/team"), "Go to the team page")),
         referrer(parts).map(|address| (address, "Go back")),
         Some(("/".to_owned(), "All competitions")),

@@ -6,7 +6,7 @@ use askama::Template;
 use axum::extract::{Path, Query};
 use axum::response::Response;
 use axum::routing::get;
-use tallyard_competition::{Audience, Counts, Phase};
+use tallyard_competition::{Audience, Phase};
 use tallyard_scorer::Scorer;
 
 use super::beside::Beside;
@@ -21,6 +21,7 @@ use crate::http::routes::Routes;
 use crate::service::columns::{self, BoardColumn};
 use crate::service::leaderboards::{self, BoardQuery, BoardRow, DEFAULT_ROWS, Leaderboard, MOST_ROWS};
 use crate::service::paper::axis::{Axis, Whisker};
+use crate::service::ranking_rule;
 use crate::service::visit::{GoldPart, RoundView, Visit};
 use crate::store::ids::EntryId;
 
@@ -50,6 +51,8 @@ struct LeaderboardPage<'a> {
 struct Shown {
     board: Leaderboard,
     columns: Vec<Column>,
+    ranking: BoardColumn,
+    tested: BoardColumn,
     /// The rank of the visitor's team, and the address of its row.
     own: Option<(u32, String)>,
     /// The first row of the visitor's team on this page.
@@ -121,7 +124,8 @@ async fn show(frame: Frame, visit: &Visit, view: RoundView<'_>, query: &BoardQue
             let limit = query.limit.unwrap_or(DEFAULT_ROWS).clamp(1, MOST_ROWS);
             let pager = Pager::by_offset(&frame, query.offset.unwrap_or(0), limit, board.total);
             let scale = Axis::over(board.rows.iter().filter_map(|row| row.interval), 100.0);
-            (frame, Some(Shown { board, columns, own, own_entry, pager, scale }))
+            let (ranking, tested) = (columns::ranking(&view), columns::tested(&view));
+            (frame, Some(Shown { board, columns, ranking, tested, own, own_entry, pager, scale }))
         }
         Err(error) => (frame.refused("board", Vec::new(), error)?, None),
     };
@@ -235,37 +239,12 @@ impl LeaderboardPage<'_> {
     }
 
     fn ranking_rule(&self) -> String {
-        let entries = match self.view.round.counts {
-            _ if self.view.is_ladder() => "Each team’s best shown entry",
-            Counts::Last => "Each team’s latest entry",
-            Counts::Best => "Each team’s best entry",
-            Counts::Chosen => "Each team’s chosen entry",
-            Counts::All => "Every entry",
-            Counts::ChosenMany => "Each team’s chosen entries",
-        };
-        let direction = if self.view.ranked_by().higher_is_better { "" } else { ", lowest first" };
-        let part = match self.view.part() {
-            GoldPart::Whole => "",
-            GoldPart::Public => " on the public part of the data",
-            GoldPart::Private => " on the private part of the data",
-        };
-        let measure = self.view.subtask.title_of(&self.view.ranked_by().name);
-        format!("{entries}, ranked by {measure}{part}{direction}.")
+        ranking_rule::in_full(self.visit, &self.view)
     }
 
     /// How many places a row has risen from the public part to the private part.
     fn rise(&self, row: &BoardRow) -> Option<i64> {
         Some(i64::from(row.public_rank?) - i64::from(row.rank?))
-    }
-
-    /// The titles of the subtasks that a team must enter to be ranked here.
-    fn mandatory(&self) -> String {
-        let definition = self.visit.definition();
-        let subtasks = definition
-            .prerequisites(self.view.round)
-            .into_iter()
-            .filter_map(|rounds| definition.subtask(&rounds[0].subtask));
-        subtasks.map(|subtask| subtask.title.as_str()).collect::<Vec<_>>().join(" and ")
     }
 
     fn question_label<'q>(&'q self, id: &'q str) -> &'q str {

@@ -59,9 +59,3 @@ async fn show(
         teams_see_board: visit.rounds_of(&phase)?.iter().all(|view| view.teams_see_board),
     })
 }
-
-impl OverallPage<'_> {
-    fn is_own(&self, row: &OverallRow) -> bool {
-        self.visit.is_member_of(row.team_id)
-    }
-}

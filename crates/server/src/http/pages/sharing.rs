@@ -18,6 +18,7 @@ use crate::service::columns::{self, BoardColumn};
 use crate::service::leaderboards::{self, BoardQuery, Leaderboard};
 use crate::service::paper::figure;
 use crate::service::paper::participation::{self, Participation};
+use crate::service::ranking_rule;
 use crate::service::visit::{GoldPart, RoundView, Visit};
 use crate::store::ids::TeamId;
 
@@ -105,6 +106,8 @@ struct EmbeddedBoard<'a> {
     here: BoardAddress<'a>,
     stylesheet: String,
     column: Option<BoardColumn>,
+    /// What ranks the rows, where that is not the column.
+    ranked_by: Option<String>,
     /// `None` where visitors may not see it.
     board: Option<Leaderboard>,
 }
@@ -123,9 +126,9 @@ async fn embed(
         None => None,
     };
     let (here, stylesheet) = (BoardAddress::of(&visit, &view), assets::address("style.css"));
-    let html =
-        EmbeddedBoard { visit: &visit, view, here, stylesheet, column: columns::leading(&view), board }
-            .render();
+    let column = columns::leading(&view);
+    let ranked_by = (!view.shows(view.ranked_by())).then(|| ranking_rule::criterion(&view));
+    let html = EmbeddedBoard { visit: &visit, view, here, stylesheet, column, ranked_by, board }.render();
     let html = html.map_err(|error| anyhow::anyhow!("cannot render an embedded board: {error}"))?;
     Ok(([(header::CONTENT_SECURITY_POLICY, EMBED_POLICY)], Html(html)).into_response())
 }

@@ -7,6 +7,7 @@ use bytes::Bytes;
 use super::assets;
 use crate::error::Result;
 use crate::service::manage::export::{Site, prediction_path};
+use crate::service::visit::GoldPart;
 
 #[derive(Template)]
 #[template(path = "site.html")]

@@ -119,7 +119,8 @@ async fn show(frame: &Frame, visit: &Visit, phase: &str, checked: Option<DryRun>
         .map(|&view| RoundStanding {
             view,
             stage: Stage::of(view.window, visit.now.timestamp()),
-            quota: quotas.next(),
+            // A team has one run of active learning, whatever the quota.
+            quota: quotas.next().filter(|_| view.round.active.is_none()),
         })
         .collect();
     let link = |other: &Phase| {

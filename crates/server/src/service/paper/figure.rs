@@ -7,9 +7,10 @@ use tallyard_scorer::significance::Interval;
 use super::axis::{Axis, Whisker};
 use super::{caption, one_line, team_label};
 use crate::error::Result;
+use crate::service::columns::{self, BoardColumn};
 use crate::service::leaderboards::Leaderboard;
+use crate::service::standings;
 use crate::service::visit::{RoundView, Visit};
-use crate::service::{columns, standings};
 use crate::store::ids::TeamId;
 
 const PLOT_WIDTH: f64 = 440.0;
@@ -40,10 +41,10 @@ struct Row {
 
 /// The scores of the rows that are grouped, with their intervals.
 pub fn scores(visit: &Visit, view: &RoundView<'_>, board: &Leaderboard) -> Result<String> {
-    let leading = columns::leading(view).map(|column| column.measure).unwrap_or_default();
-    let measure = board.significance.as_ref().map_or(&leading, |significance| &significance.measure);
+    let column =
+        if board.significance.is_some() { Some(columns::tested(view)) } else { columns::leading(view) };
     let scored = board.rows.iter().take(visit.app.limits().grouped_rows).filter_map(|row| {
-        let score = row.scores.get(measure)?;
+        let score = row.scores.get(&column.as_ref()?.measure)?;
         Some((row, score, row.interval.unwrap_or(Interval { low: score, high: score })))
     });
     let scale = Axis::over(scored.clone().map(|(.., interval)| interval), PLOT_WIDTH);
@@ -56,7 +57,7 @@ pub fn scores(visit: &Visit, view: &RoundView<'_>, board: &Leaderboard) -> Resul
             groups: row.groups.map(|groups| groups.to_string()).unwrap_or_default(),
         })
         .collect();
-    let measure = view.subtask.title_of(measure);
+    let measure = column.as_ref().map(BoardColumn::heading).unwrap_or_default();
     let mut axis_title = match &board.significance {
         Some(significance) if significance.pending => {
             format!("{measure} (intervals are still being computed)")

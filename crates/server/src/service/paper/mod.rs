@@ -25,9 +25,9 @@ pub fn board_table(
     let mut header = vec!["Rank".to_owned(), "Team".to_owned()];
     let printed = columns::printed(view);
     header.extend(printed.iter().map(columns::BoardColumn::heading));
-    if let Some(significance) = &board.significance {
-        let tested = view.subtask.title_of(&significance.measure);
-        header.extend([format!("95% interval of {tested}"), "Group".to_owned()]);
+    let tested = columns::tested(view);
+    if board.significance.is_some() {
+        header.extend([format!("95% interval of {}", tested.heading()), "Group".to_owned()]);
     }
     let cells = |row: &BoardRow| {
         let mut cells = vec![Cell::rank(row.rank), Cell::Text(team_label(&row.team, row.baseline))];
@@ -35,15 +35,16 @@ pub fn board_table(
             row.scores.get(&column.measure).map_or(Cell::Blank, |score| Cell::Rounded(score, column.decimals))
         }));
         if board.significance.is_some() {
-            cells.push(row.interval.map_or(Cell::Blank, Cell::Interval));
+            cells
+                .push(row.interval.map_or(Cell::Blank, |interval| Cell::Interval(interval, tested.decimals)));
             cells.push(row.groups.map_or(Cell::Blank, |groups| Cell::Text(groups.to_string())));
         }
         cells
     };
-    let tested = board.significance.as_ref().and_then(|significance| significance.signature.clone());
+    let of_test = board.significance.as_ref().and_then(|significance| significance.signature.clone());
     let table = Table {
         caption: caption(visit, view, board),
-        signature: Some(tested.unwrap_or_else(|| board.signature.clone())),
+        signature: Some(of_test.unwrap_or_else(|| board.signature.clone())),
         header,
         rows: board.rows.iter().map(cells).collect(),
     };
@@ -101,8 +102,8 @@ fn caption(visit: &Visit, view: &RoundView<'_>, board: &Leaderboard) -> String {
     };
     let mut caption =
         format!("Results of {}, {phase}: {}{part}.", visit.definition().title, board_title(view));
-    if let Some(board) = view.layout {
-        caption += &format!(" Ranked by {}.", view.subtask.title_of(&board.ranked_by.name));
+    if view.layout.is_some() {
+        caption += &format!(" Ranked by {}.", columns::ranking(view).heading());
     }
     if let Some(significance) = &board.significance {
         caption += &format!(" {}", significance.explanation);

@@ -30,7 +30,7 @@ pub(super) enum Cell {
     Score(f64),
     /// With its number of decimals.
     Rounded(f64, usize),
-    Interval(Interval),
+    Interval(Interval, usize),
     Blank,
 }
 
@@ -44,13 +44,14 @@ impl Cell {
     }
 
     fn written(&self, text: fn(&str) -> String, rounded: fn(f64, usize) -> String) -> String {
-        let number = |value| rounded(value, USUAL_DECIMALS);
         match self {
             Self::Text(typed) => text(typed),
             Self::Count(count) => count.to_string(),
-            Self::Score(score) => number(*score),
+            Self::Score(score) => rounded(*score, USUAL_DECIMALS),
             Self::Rounded(score, decimals) => rounded(*score, *decimals),
-            Self::Interval(Interval { low, high }) => format!("[{}, {}]", number(*low), number(*high)),
+            Self::Interval(Interval { low, high }, decimals) => {
+                format!("[{}, {}]", rounded(*low, *decimals), rounded(*high, *decimals))
+            }
             Self::Blank => String::new(),
         }
     }

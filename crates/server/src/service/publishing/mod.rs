@@ -23,13 +23,16 @@ use crate::store::ids::CompetitionId;
 use crate::store::rounds::{self, RoundRecord};
 use crate::store::users::{Role, User};
 
+/// As `based_on`, it says that the competition is new.
+pub const NO_REVISION: i64 = 0;
+
 #[derive(Clone, Debug, Default, serde::Deserialize, utoipa::IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct SaveOptions {
     /// Confirms that existing entries are re-scored, if the gold or the scorer changes.
     #[serde(default, deserialize_with = "crate::text::flag")]
     pub rescore: bool,
-    /// The revision that was edited. The save is refused if another has gone live since.
+    /// The revision that was edited, or 0 for a new competition. A change is refused if another revision is live.
     pub based_on: Option<i64>,
     /// For the audit log.
     #[serde(default)]
@@ -93,8 +96,8 @@ pub async fn save_new(app: &App, user: &User, slug: &str, files: Files) -> Resul
     if competitions::by_slug(&mut app.db.read(), slug).await?.is_some() {
         return Err(Error::conflict("slug_taken", format!("The address /c/{slug} is taken.")));
     }
-    // No revision has this number, so a competition created in the meantime is left alone.
-    let options = SaveOptions { based_on: Some(0), ..SaveOptions::default() };
+    // A competition created in the meantime is left alone too.
+    let options = SaveOptions { based_on: Some(NO_REVISION), ..SaveOptions::default() };
     save(app, user, None, files, &options).await
 }
 
@@ -207,11 +210,13 @@ async fn replace(
     options: &SaveOptions,
 ) -> Result<Saved> {
     let Visit { app, competition, .. } = organizer.visit;
-    if options.based_on.is_some_and(|edited| edited != competition.live_revision) {
+    let known = competitions::revision_with_digest(&mut app.db.read(), competition, &digest).await?;
+    let is_live = known.as_ref().is_some_and(|known| known.number == competition.live_revision);
+    if !is_live && options.based_on.is_some_and(|edited| edited != competition.live_revision) {
         return Err(stale());
     }
     ensure_no_orphans(&bundle, &organizer.visit.records)?;
-    let revision = match competitions::revision_with_digest(&mut app.db.read(), competition, &digest).await? {
+    let revision = match known {
         Some(known) => known.number,
         None => {
             let blob = store_folder(app, &bundle).await?;

@@ -89,7 +89,7 @@ pub(super) async fn describe(
     }
     let mut views = Vec::new();
     for upload in uploads {
-        let mut view = SubmissionView {
+        views.push(SubmissionView {
             id: upload.id,
             entries: entries.remove(&upload.id).unwrap_or_default(),
             warnings: upload.warnings.0,
@@ -107,15 +107,22 @@ pub(super) async fn describe(
             received_at: upload.received_at,
             queue_position: None,
             running: false,
-        };
-        if view.is_queued() {
-            view.queue_position = jobs::position(&mut visit.app.db.read(), view.id).await?;
-            view.running = view.entries.iter().any(|entry| visit.is_scored_by_program(&entry.subtask))
-                && jobs::is_running(&mut visit.app.db.read(), view.id, visit.now).await?;
-        }
-        views.push(view);
+        });
     }
+    add_places(visit, &mut views, team).await?;
     Ok(views)
+}
+
+async fn add_places(visit: &Visit, views: &mut [SubmissionView], team: Option<TeamId>) -> Result<()> {
+    let mut queued: Vec<_> = views.iter_mut().filter(|view| view.is_queued()).collect();
+    let (Some(newest), Some(oldest)) = (queued.first(), queued.last()) else { return Ok(()) };
+    let range = (oldest.id, newest.id);
+    for place in jobs::places(&mut visit.app.db.read(), visit.competition.id, range, team, visit.now).await? {
+        if let Some(view) = queued.iter_mut().find(|view| view.id == place.submission_id) {
+            (view.queue_position, view.running) = (Some(place.position), place.is_running);
+        }
+    }
+    Ok(())
 }
 
 /// The entries of `uploads`, which are newest first, each with its upload.
@@ -173,7 +180,7 @@ async fn entries_in_round(
             scores.get(&part.entry.id).map(|scores| &scores.0).or(step).filter(|_| status == Status::Scored);
         let ladder_note = (is_ladder && status == Status::Scored && shown.is_none()).then(|| {
             format!(
-                "It does not beat your best by {}, so its scores stay hidden until release.",
+                "Its score is undefined or does not beat your best by {}, so it stays hidden until release.",
                 view.round.ladder_margin
             )
         });

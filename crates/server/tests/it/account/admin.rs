@@ -43,6 +43,8 @@ async fn without_mail_an_admin_confirms_addresses_and_hands_out_reset_links() {
     let link = link_in(&shown).replace("/reset", "/api/v1/resets");
     test.visitor.post(&link, json!({"new_password": NEW_PASSWORD})).await.ok();
     test.visitor.post(&link, json!({"new_password": PASSWORD})).await.refused(404, "invalid_link");
+    let used = test.visitor.get(&link_in(&shown)).await.html(404);
+    assert!(used.contains("href=\"/reset\">Ask for a new link"), "{used}");
     with_token(&test, "ada", NEW_PASSWORD).await;
 }
 

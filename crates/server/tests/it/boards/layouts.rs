@@ -119,6 +119,7 @@ async fn a_hidden_column_may_rank_a_board_and_only_organizers_see_it_or_sort_by_
     red.get(&format!("{SENTENCES}?sort=f1")).await.refused(422, "unknown_measure");
     red.get(&format!("{SENTENCES}/compare")).await.refused(409, "untestable");
     assert_shows(&red.page("/c/terms/submissions").await, &["recall 1.0000"]);
+    assert_shows(&red.page(&format!("{PAGE}/embed")).await, &["Ranked by f1."]);
 }
 
 #[tokio::test]
@@ -198,6 +199,61 @@ async fn the_archive_has_every_board_and_is_refused_while_a_column_is_hidden() {
 
     let hiding =
         "[[subtasks.boards]]\nid = \"b\"\ncolumns = [\"recall\", { measure = \"f1\", hidden = true }]\n";
-    let (_test, organizer) = hosting(&finished(hiding)).await;
-    organizer.get(&address).await.refused(409, "not_finished");
+    for definition in [finished(hiding), with_boards(hiding, "")] {
+        let (_test, organizer) = hosting(&definition).await;
+        let refusal = organizer.get(&address).await.refused(409, "not_finished");
+        assert!(refusal["problems"][0]["message"].as_str().unwrap().contains("hidden columns"), "{refusal}");
+    }
+}
+
+#[tokio::test]
+async fn a_board_keeps_its_own_title_and_decimals_for_a_measure_that_another_has_too() {
+    let boards = r#"
+[[subtasks.boards]]
+id = "first"
+columns = [{ measure = "f1", title = "Theirs" }]
+[[subtasks.boards]]
+id = "second"
+columns = [{ measure = "f1", title = "Ours", decimals = 1 }, "recall"]
+"#;
+    let split = "feedback = \"public\"\npublic_part = { fraction = 0.5, seed = 1 }";
+    let (test, organizer) = hosting(&with_boards(boards, "").replace("feedback = \"none\"", split)).await;
+    test.team("red").await.submit(BLIND, &corpus::sentences(corpus::BLIND_GOLD)).await;
+    test.score().await;
+    organizer.act(&format!("{BLIND}/release")).await.done();
+
+    let get = async |form: &str| {
+        let address = format!("{BLIND}/leaderboards/sentences/{form}?board=second&wait=true");
+        test.visitor.get(&address).await.text()
+    };
+    let (table, figure) = (get("markdown").await, get("figure").await);
+    assert!(table.contains("interval of Ours") && table.contains("[1.0, 1.0]"), "{table}");
+    assert!(figure.contains("Ours, with 95%"), "{figure}");
+    let page = test.visitor.page("/c/terms/leaderboards/blind/sentences?board=second").await;
+    assert_shows(&page, &["ranked by Ours", "interval of Ours", "1.0 to 1.0 1.0 same"]);
+    assert!([table, figure, page].iter().all(|text| !text.contains("Theirs")));
+}
+
+#[tokio::test]
+async fn the_archive_has_the_overall_board_and_says_what_ranks_each_board() {
+    let definition = with_boards(BOARDS, "publish_gold = true\noverall = \"mean_rank\"")
+        .replace("\"none\"", "\"full\"\npublish_gold = true")
+        .replace("title = \"Tags\"", "title = \"Tags\"\nmandatory = true");
+    let (test, organizer) = hosting(&definition).await;
+    let red = test.team("red").await;
+    red.submit(OPEN, &corpus::tags(1)).await;
+    enter(&test, &red, 8, 2).await;
+    let archive = organizer.get(&format!("{COMPETITION}/manage/exports/site.zip")).await.unzipped();
+    let overall = test.visitor.get(&format!("{OPEN}/overall/csv")).await;
+    assert_eq!(archive.get("results/open.overall.csv").unwrap()[..], overall.body[..]);
+    let page = String::from_utf8_lossy(archive.get("index.html").unwrap());
+    assert_shows(
+        &page,
+        &[
+            "Overall · Development",
+            "ranked by the mean of their ranks",
+            "ranked by Mean rank, lowest first. A team has a rank once it has also entered Tags.",
+        ],
+    );
+    assert!(page.contains("class=\"number primary\">0.8000"));
 }

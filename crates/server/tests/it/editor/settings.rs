@@ -170,6 +170,8 @@ async fn a_question_is_added_relaxed_and_removed() {
 #[tokio::test]
 async fn tracks_and_a_mandatory_subtask_are_set_in_forms() {
     let (test, organizer) = TestApp::hosting().await;
+    let form = organizer.page(&format!("{EDIT}/new/track")).await;
+    assert!(form.contains("\"field-rules-notes\" required"), "{form}");
     for id in ["fixed", "free"] {
         Form::open(&organizer, "new/track").await.set("id", id).set("rules", "Any data.").save().await;
     }

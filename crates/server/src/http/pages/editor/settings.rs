@@ -261,7 +261,7 @@ impl Field {
             value: value.to_owned(),
             inherited: inherited.and_then(|values| values.get(name)).cloned().unwrap_or_default(),
             is_required: inherited.is_none()
-                && (matches!(control, Control::Required | Control::Choice(_))
+                && (matches!(control, Control::Required | Control::RequiredLines | Control::Choice(_))
                     || (name == "gold" && !value.is_empty())),
             options,
             blank: match control {
@@ -278,7 +278,9 @@ impl Field {
     }
 
     fn is_wide(&self) -> bool {
-        matches!(self.control, Control::Code | Control::Presets | Control::Subtasks | Control::Flag)
-            || (self.control == Control::Lines && !self.name.ends_with("_domains"))
+        matches!(
+            self.control,
+            Control::Code | Control::RequiredLines | Control::Presets | Control::Subtasks | Control::Flag
+        ) || (self.control == Control::Lines && !self.name.ends_with("_domains"))
     }
 }

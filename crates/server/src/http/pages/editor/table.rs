@@ -1,7 +1,7 @@
 //! The words of every setting's field. A form shows the lines whose names `tallyard_competition::edit` gives
 //! it, so a new setting is one line here.
 
-use self::Control::{Choice, Code, Data, Flag, Lines, Presets, Required, Subtasks, Text};
+use self::Control::{Choice, Code, Data, Flag, Lines, Presets, Required, RequiredLines, Subtasks, Text};
 use tallyard_competition::edit::Part;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -10,6 +10,7 @@ pub enum Control {
     /// Text that may be blank only in an override.
     Required,
     Lines,
+    RequiredLines,
     Code,
     Flag,
     /// Values, with their words.
@@ -109,7 +110,7 @@ const PHASE: &[Group] = &[
         ("public_part.value", "Value for public items", Text, "Only if that column marks them with another word."),
         ("ladder_margin", "Ladder margin", Text, "By how much an entry must beat the team’s best to be shown."),
     ]),
-    ("Active learning", "The server hands out labels batch by batch. The scorer needs `sizes`.", &[
+    ("Active learning", "The server hands out labels batch by batch. The scorer’s options must name the training sizes, as in sizes = [10, 20, 40].", &[
         ("active.pool", "Labelled pool", Text, "A folder with one document in each file."),
         ("active.texts", "Unlabelled pool", Text, "A folder with the same documents."),
         ("active.against", "Compare with", Text, "The id of the subtask with the fixed-subset curve."),
@@ -132,6 +133,6 @@ const TRACK: &[Group] = &[
     ("Track", "Each upload names a track. Tracks have their own leaderboards, and share the quota.", &[
         ID,
         TITLE,
-        ("rules", "Rules", Lines, "What a system in this track may use."),
+        ("rules", "Rules", RequiredLines, "What a system in this track may use."),
     ]),
 ];

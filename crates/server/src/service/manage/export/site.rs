@@ -16,6 +16,9 @@ use crate::error::{Error, Fault, Kind, Refusal, Result};
 use crate::service::columns::{self, BoardColumn};
 use crate::service::editing::is_at;
 use crate::service::leaderboards::{self, Leaderboard};
+use crate::service::overall::{self, OverallBoard};
+use crate::service::paper::{self, Notation};
+use crate::service::ranking_rule;
 use crate::service::visit::{Organizer, RoundView, Visit};
 use crate::store::ids::EntryId;
 use crate::store::{entries, submissions};
@@ -23,13 +26,25 @@ use crate::store::{entries, submissions};
 pub struct Site {
     /// That of a visitor who is not logged in.
     pub visit: Visit,
+    pub overall: Vec<SiteOverall>,
     pub boards: Vec<SiteBoard>,
+}
+
+pub struct SiteOverall {
+    phase: String,
+    pub title: String,
+    /// Its CSV file's path in the archive.
+    pub csv: String,
+    pub board: OverallBoard,
 }
 
 pub struct SiteBoard {
     pub phase: String,
     pub subtask: String,
     pub title: String,
+    pub rule: String,
+    /// The measure of one of the columns.
+    pub ranked_by: String,
     /// Its CSV file's path in the archive.
     pub csv: String,
     pub columns: Vec<BoardColumn>,
@@ -58,6 +73,8 @@ impl Site {
                 layout.map(|it| (format!(".{}", it.id), format!(" · {}", it.title))).unwrap_or_default();
             boards.push(SiteBoard {
                 columns: columns::printed(&view),
+                rule: ranking_rule::in_full(&visit, &view),
+                ranked_by: view.ranked_by().name.clone(),
                 phase: phase.id.clone(),
                 subtask: subtask.id.clone(),
                 title: format!("{} · {}{}{}", subtask.title, phase.title, track.1, layout.1),
@@ -65,7 +82,8 @@ impl Site {
                 board: leaderboards::whole(&visit, view).await?,
             });
         }
-        Ok(Self { visit, boards })
+        let overall = overall_boards(&visit).await?;
+        Ok(Self { visit, overall, boards })
     }
 
     /// `files` are the rendered pages, to which the data is added.
@@ -73,7 +91,10 @@ impl Site {
         self,
         mut files: Vec<(String, Bytes)>,
     ) -> Result<impl Stream<Item = Result<Bytes>> + Send + use<>> {
-        let Self { visit, boards } = self;
+        let Self { visit, overall, boards } = self;
+        for SiteOverall { phase, csv, board, .. } in overall {
+            files.push((csv, paper::overall_table(&visit, &phase, &board, Notation::Csv)?.into()));
+        }
         let mut expected = String::new();
         let mut counting = BTreeSet::new();
         for SiteBoard { phase, subtask, csv, board, .. } in boards {
@@ -107,14 +128,37 @@ impl Site {
     }
 }
 
+/// Those of the phases whose boards are all public, in each track.
+async fn overall_boards(visit: &Visit) -> Result<Vec<SiteOverall>> {
+    let mut boards = Vec::new();
+    for phase in &visit.definition().phases {
+        let views = visit.rounds_of(&phase.id)?;
+        let is_shown = phase.overall.is_some() && views.iter().all(|view| view.disclosure.board.is_some());
+        let Some(&first) = views.first().filter(|_| is_shown) else { continue };
+        let views: Vec<_> = first.in_each_track().collect();
+        for view in views {
+            let track =
+                view.track.map(|it| (format!(".{}", it.id), format!(" · {}", it.title))).unwrap_or_default();
+            boards.push(SiteOverall {
+                phase: phase.id.clone(),
+                title: format!("Overall · {}{}", phase.title, track.1),
+                csv: format!("results/{}.overall{}.csv", phase.id, track.0),
+                board: overall::board(visit, &phase.id, Some(view.track_id())).await?,
+            });
+        }
+    }
+    Ok(boards)
+}
+
 fn ensure_nothing_is_secret(visit: &Visit) -> Result<()> {
     let now = visit.now.timestamp();
     let secrets = visit.rounds().filter_map(|view| {
         let last_deadline = view.round.window.closes.max(view.record.last_extension.map(Into::into));
-        let reason = if !view.disclosure.gold {
-            "its gold is not published; set publish_gold"
-        } else if view.disclosure.conceals {
+        // Hidden columns come first: publishing the gold would give them away, and still not allow an archive.
+        let reason = if view.disclosure.conceals {
             "anyone could compute its hidden columns from the archive; show them, or take them off the board"
+        } else if !view.disclosure.gold {
+            "its gold is not published; set publish_gold"
         } else if view.round.active.is_some()
             && view.round.follows.is_none()
             && last_deadline.is_none_or(|deadline| now < deadline)
