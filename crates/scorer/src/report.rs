@@ -1,5 +1,6 @@
 //! Scores and the tables behind them, in a form that any interface can render.
 
+use compact_str::CompactString;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -27,8 +28,10 @@ impl Report {
 }
 
 /// Values by measure, primary first. `None` is undefined; every other value is finite.
+///
+/// A leaderboard reads and copies thousands of these, so the names take no allocation of their own.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Scores(Vec<(String, Option<f64>)>);
+pub struct Scores(Vec<(CompactString, Option<f64>)>);
 
 impl Scores {
     pub fn get(&self, name: &str) -> Option<f64> {
@@ -40,11 +43,11 @@ impl Scores {
     }
 }
 
-impl<Name: Into<String>> FromIterator<(Name, Option<f64>)> for Scores {
+impl<Name: AsRef<str>> FromIterator<(Name, Option<f64>)> for Scores {
     fn from_iter<I: IntoIterator<Item = (Name, Option<f64>)>>(scores: I) -> Self {
         // Adding zero turns -0.0, the sum of no numbers, into 0.0.
         let finite = |value: Option<f64>| value.filter(|value| value.is_finite()).map(|value| value + 0.0);
-        Self(scores.into_iter().map(|(name, value)| (name.into(), finite(value))).collect())
+        Self(scores.into_iter().map(|(name, value)| (name.as_ref().into(), finite(value))).collect())
     }
 }
 
@@ -65,7 +68,7 @@ impl<'de> Deserialize<'de> for Scores {
             }
 
             fn visit_map<M: serde::de::MapAccess<'de>>(self, mut map: M) -> Result<Scores, M::Error> {
-                std::iter::from_fn(|| map.next_entry::<String, Option<f64>>().transpose()).collect()
+                std::iter::from_fn(|| map.next_entry::<CompactString, Option<f64>>().transpose()).collect()
             }
         }
         deserializer.deserialize_map(InOrder)
