@@ -67,7 +67,8 @@ impl<'a> Pool<'a> {
         let own = |problems: &Problems| -> Problems {
             let as_sent = |problem: &Problem| match &problem.file {
                 Some(file) => {
-                    Some(Problem { file: Some(file.strip_prefix(&folder)?.to_owned()), ..problem.clone() })
+                    let name = Some(file.strip_prefix(&folder)?).filter(|name| !name.is_empty());
+                    Some(Problem { file: name.map(str::to_owned), ..problem.clone() })
                 }
                 None => Some(problem.clone()),
             };

@@ -179,7 +179,7 @@ impl<'a> Search<'a> {
         } else {
             let message = format!(
                 "{fact} {}, which may not be released by then; a team could learn its score by sending the same \
-                 files again",
+                 files again. Unless that round is released already, give it an earlier `release`",
                 named(blind),
             );
             self.findings.warnings.push(self.bundle.definition.problem_at_setting(other, key, message));

@@ -1,5 +1,7 @@
 //! `tallyard admin`: the operator's commands, which go straight to the database and work beside a server.
 
+use std::io::IsTerminal;
+
 use super::serve::DEFAULT_LISTEN;
 use super::storage::Storage;
 use crate::app::App;
@@ -60,7 +62,12 @@ impl Account {
 pub async fn run(command: Command) -> anyhow::Result<()> {
     match command {
         Command::AddUser { account, role } => {
+            let is_new = account.storage.clone().settings(DEFAULT_LISTEN).database_location().is_err();
             let app = account.open_app().await?;
+            // A mistyped folder would otherwise give a token that no server knows. Scripts get the token alone.
+            if is_new && std::io::stderr().is_terminal() {
+                eprintln!("This is a new installation, at {}.", app.identity.location);
+            }
             print_token(&app, &accounts::add_user(&app, &account.name, role, None).await?).await?;
         }
         Command::ResetLink(account) => {

@@ -182,7 +182,6 @@ pub struct RoundDetails {
 
 /// Markdown that tells participants what to send. A scorer knows nothing of turns, and asks for a whole curve.
 pub fn format_of(definition: &Definition, subtask: &Subtask) -> String {
-    const WHOLE_CURVE: &str = "This is a learning curve";
     const IN_TURNS: &str = "In active learning your team has one run, and sends one training size a turn: a whole \
                             prediction, with no folder for the size. Once accepted, it cannot be replaced.";
     let format = subtask.scorer.describe_format();
@@ -191,8 +190,8 @@ pub fn format_of(definition: &Definition, subtask: &Subtask) -> String {
         return format;
     }
     let takes_uploads = rounds().any(|round| round.active.is_none());
-    let paragraphs =
-        format.trim_end().split("\n\n").filter(|text| takes_uploads || !text.starts_with(WHOLE_CURVE));
+    let unwanted = subtask.scorer.sizes().filter(|_| !takes_uploads).map(|sizes| sizes.describe_upload());
+    let paragraphs = format.trim_end().split("\n\n").filter(|text| Some(*text) != unwanted.as_deref());
     paragraphs.chain([IN_TURNS]).collect::<Vec<_>>().join("\n\n")
 }
 

@@ -189,3 +189,11 @@ async fn the_data_page_asks_for_a_whole_curve_only_where_there_are_no_turns() {
     let submit = test.team("red").await.page("/c/terms/submit").await;
     assert_eq!(submit.matches("No limit").count(), 1, "a run has no quota to show");
 }
+
+#[tokio::test]
+async fn a_warning_about_a_whole_step_names_no_file() {
+    let test = TestApp::new().await;
+    test.host(&competition()).await;
+    let answer = predict(&test.team("red").await, 2, &documents(20..23, false)).await.ok();
+    assert_eq!(answer["warnings"], json!([{"message": "the prediction marks no span at all"}]));
+}

@@ -73,13 +73,7 @@ impl AnyKind for Grouped {
                 listed(folds.each.iter().map(|(name, _)| name.clone()).collect())
             ));
         }
-        if let Some(Sizes { each, measure, .. }) = &self.groups.sizes {
-            paragraphs.push(format!(
-                "This is a learning curve of `{measure}`. Send one zip with a folder for each training size: {}. \
-                 Each folder holds a whole prediction, under the file names of the sample.",
-                listed(each.iter().map(|(size, _)| format!("{size}/")).collect())
-            ));
-        }
+        paragraphs.extend(self.groups.sizes.as_ref().map(Sizes::describe_upload));
         if !self.groups.corpora.is_empty() {
             let names = listed(self.groups.corpora.iter().map(|corpus| corpus.name.clone()).collect());
             paragraphs.push(format!("These corpora are scored apart as well as together: {names}."));

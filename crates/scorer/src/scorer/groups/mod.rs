@@ -51,6 +51,19 @@ pub struct Sizes {
     pub area: String,
 }
 
+impl Sizes {
+    /// The paragraph of a scorer's format that asks for the whole curve at once.
+    pub fn describe_upload(&self) -> String {
+        let folders: Vec<String> = self.each.iter().map(|(size, _)| format!("`{size}/`")).collect();
+        format!(
+            "This is a learning curve of `{}`. Send one zip with a folder for each training size: {}. \
+             Each folder holds a whole prediction, under the file names of the sample.",
+            self.measure,
+            folders.join(", ")
+        )
+    }
+}
+
 struct Part {
     name: String,
     selector: Selector,
