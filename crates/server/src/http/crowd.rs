@@ -17,7 +17,8 @@ use tokio::sync::watch;
 const PAUSE: Duration = Duration::from_millis(5);
 /// The length of a run that makes a crowd.
 const CROWD: u32 = 8;
-/// A run of this length outlasts any pause that its copy does, since a crowd's clients stall too.
+/// A crowd's clients stall too, if only to read their answers. So a run of this length, or a crowd that has come
+/// back, outlasts any pause that its copy does.
 const LONG_RUN: u32 = 100;
 /// Both ages count from when the work on a copy began.
 const RENEW_AT: Duration = Duration::from_millis(35);
@@ -38,15 +39,29 @@ impl Default for Crowds {
 /// For one address and one set of credentials.
 #[derive(Default)]
 struct Demand {
-    run: Mutex<Run>,
+    run: Mutex<RunOfRequests>,
     shelf: watch::Sender<Shelf>,
 }
 
 #[derive(Default)]
-struct Run {
+pub struct RunOfRequests {
     length: u32,
+    follows_a_crowd: bool,
     in_hand: u32,
     last_answer: Option<Instant>,
+}
+
+impl RunOfRequests {
+    /// Counts a request that comes after this much silence, and tells whether it is one of a crowd.
+    pub fn count(&mut self, silence: Duration) -> bool {
+        let is_lasting = self.length > if self.follows_a_crowd { CROWD } else { LONG_RUN };
+        if silence >= if is_lasting { OLDEST } else { PAUSE } {
+            self.follows_a_crowd = silence < OLDEST && self.length > CROWD;
+            self.length = 0;
+        }
+        self.length = self.length.saturating_add(1);
+        self.length > CROWD
+    }
 }
 
 #[derive(Default)]
@@ -93,7 +108,7 @@ fn key_of(request: &Request) -> Option<blake3::Hash> {
 }
 
 impl Demand {
-    fn run(&self) -> MutexGuard<'_, Run> {
+    fn run(&self) -> MutexGuard<'_, RunOfRequests> {
         self.run.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -143,11 +158,12 @@ struct Turn<'a> {
 impl<'a> Turn<'a> {
     fn take(demand: &'a Demand) -> Self {
         let mut run = demand.run();
-        let pause = if run.length > LONG_RUN { OLDEST } else { PAUSE };
-        let goes_on = run.in_hand > 0 || run.last_answer.is_some_and(|answered| answered.elapsed() < pause);
-        run.length = if goes_on { run.length.saturating_add(1) } else { 1 };
+        let silence = match run.in_hand {
+            0 => run.last_answer.map_or(Duration::MAX, |answered| answered.elapsed()),
+            _ => Duration::ZERO,
+        };
         run.in_hand += 1;
-        Self { demand, is_in_crowd: run.length > CROWD }
+        Self { demand, is_in_crowd: run.count(silence) }
     }
 }
 

@@ -27,6 +27,7 @@ use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::csrf::CsrfLayer;
 
 pub use self::connections::{listen, serve};
+pub use self::crowd::RunOfRequests;
 pub use self::health::monitoring_router;
 pub use self::problem::ProblemDocument;
 use self::routes::Routes;

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use serde_json::Value;
+use tallyard::http::RunOfRequests;
 
 use crate::support::corpus::{self, BLIND_GOLD, OPEN_GOLD};
 use crate::support::{BLIND, Client, OPEN, TestApp};
@@ -61,4 +62,24 @@ async fn a_refusal_is_made_for_each_request() {
     for reply in join_all((0..40).map(|_| test.visitor.get(&address))).await {
         reply.refused(404, "not_found");
     }
+}
+
+/// How many of each burst's requests are answered from the database. A burst follows its milliseconds of silence.
+fn unshared(bursts: &[(u64, u32)]) -> Vec<usize> {
+    let mut run = RunOfRequests::default();
+    let count = |&(silence, requests): &(u64, u32)| {
+        let silences = (0..requests).map(|turn| if turn == 0 { silence } else { 0 });
+        silences.filter(|&silence| !run.count(Duration::from_millis(silence))).count()
+    };
+    bursts.iter().map(count).collect()
+}
+
+#[test]
+fn clients_that_stall_to_read_their_answers_stay_a_crowd() {
+    assert_eq!(unshared(&[(900, 16), (10, 16), (10, 16), (70, 16), (90, 16), (10, 1)]), [8, 8, 0, 0, 8, 1]);
+}
+
+#[test]
+fn whoever_pauses_between_requests_is_never_a_crowd() {
+    assert_eq!(unshared(&[(6, 1); 300]), [1; 300]);
 }
