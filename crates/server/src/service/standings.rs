@@ -92,16 +92,28 @@ impl Standings {
         rows.is_some_and(|rows| rows.binary_search_by_key(&entry, |row| row.entry.id).is_ok())
     }
 
-    /// `unscored` is the team's first entry without a result. The ladder stops there, so that the order in
-    /// which workers finish cannot show a score and then take it back.
-    fn add_team(
+    /// `teams` are in order, and have changed since the round's `version`.
+    async fn read_teams(
         &mut self,
+        visit: &Visit,
         view: &RoundView<'_>,
         clearance: Clearance<'_>,
-        team: TeamId,
-        mut all: Vec<Candidate>,
-        unscored: Option<EntryId>,
-    ) {
+        teams: &[TeamId],
+        version: i64,
+    ) -> Result<()> {
+        let read = |teams| histories(visit, view, clearance, teams, version);
+        let batches: Vec<_> = teams.chunks(visit.app.limits().teams_per_read).map(read).collect();
+        // The database finds one batch while the last is parsed.
+        let mut batches = stream::iter(batches).buffer_unordered(2);
+        while let Some(batch) = batches.try_next().await? {
+            batch.into_iter().for_each(|(team, history)| self.set_team(view, clearance, team, history));
+        }
+        Ok(())
+    }
+
+    fn set_team(&mut self, view: &RoundView<'_>, clearance: Clearance<'_>, team: TeamId, history: History) {
+        let History { candidates: mut all, unscored } = history;
+        self.steps.remove(&team);
         let entries = all.iter().filter(|entry| !entry.is_withdrawn).count();
         let mut rule = view.round.counts;
         all.sort_unstable_by_key(|entry| entry.id);
@@ -161,13 +173,13 @@ pub(super) async fn of(
     view: &RoundView<'_>,
     clearance: Clearance<'_>,
 ) -> Result<Arc<Standings>> {
-    let (round, sight) = (view.record, clearance.pass.sight());
+    let round = view.record;
     let key = Key {
         round: round.id,
         track: view.track_id().to_owned(),
         board: view.board_id().to_owned(),
         revision: visit.competition.live_revision,
-        sight,
+        sight: clearance.pass.sight(),
         conceals: clearance.pass.conceals(),
     };
     let slot = visit.app.boards.0.get_with(key, Arc::default);
@@ -187,20 +199,7 @@ pub(super) async fn of(
         ..Standings::default()
     };
     let changed = rounds::teams_changed_since(conn, round.id, cached.version).await?;
-    let mut unscored = HashMap::new();
-    if sight == Sight::Ladder {
-        unscored.extend(entries::first_unscored_since(conn, view.scoring, cached.version).await?);
-    }
-    let read = |teams| candidates_of(visit, view, clearance, teams, cached.version);
-    let batches: Vec<_> = changed.chunks(visit.app.limits().teams_per_read).map(read).collect();
-    // The database finds one batch while the last is parsed.
-    let mut batches = stream::iter(batches).buffer_unordered(2);
-    while let Some(by_team) = batches.try_next().await? {
-        for (team, candidates) in by_team {
-            fresh.steps.remove(&team);
-            fresh.add_team(view, clearance, team, candidates, unscored.get(&team).copied());
-        }
-    }
+    fresh.read_teams(visit, view, clearance, &changed, cached.version).await?;
     let mut required = vec![HashSet::new(); prerequisites.len()];
     for (teams, rounds) in required.iter_mut().zip(&prerequisites) {
         for mandatory in rounds {
@@ -212,19 +211,32 @@ pub(super) async fn of(
     Ok(cached.clone())
 }
 
-/// `teams` are in order, and have changed since `version`.
-async fn candidates_of(
+/// What a team's rows are made from.
+#[derive(Default)]
+struct History {
+    candidates: Vec<Candidate>,
+    /// Its first entry without a result. The ladder stops there, so that the order in which workers finish cannot
+    /// show a score and then take it back.
+    unscored: Option<EntryId>,
+}
+
+/// Another team that changes meanwhile is left for the next call, which its new version brings about.
+async fn histories(
     visit: &Visit,
     view: &RoundView<'_>,
     clearance: Clearance<'_>,
     teams: &[TeamId],
     version: i64,
-) -> Result<HashMap<TeamId, Vec<Candidate>>> {
-    let mut by_team: HashMap<_, _> = teams.iter().map(|&team| (team, Vec::new())).collect();
+) -> Result<HashMap<TeamId, History>> {
+    let mut by_team: HashMap<_, _> = teams.iter().map(|&team| (team, History::default())).collect();
     let (conn, range) = (&mut visit.app.db.read(), (teams[0], teams[teams.len() - 1]));
+    if clearance.pass.sight() == Sight::Ladder {
+        for (team, entry) in entries::first_unscored_since(conn, view.scoring, range, version).await? {
+            by_team.entry(team).and_modify(|history| history.unscored = Some(entry));
+        }
+    }
     for candidate in results::candidates_since(conn, clearance, view.track_id(), range, version).await? {
-        // Another team that has changed meanwhile is left for the next call, which its new version brings about.
-        by_team.entry(candidate.team_id).and_modify(|candidates| candidates.push(candidate));
+        by_team.entry(candidate.team_id).and_modify(|history| history.candidates.push(candidate));
     }
     Ok(by_team)
 }
@@ -240,10 +252,24 @@ fn prerequisites<'a>(visit: &'a Visit, view: &RoundView<'_>) -> Result<Vec<Vec<R
 pub struct AllTracks(Vec<Arc<Standings>>);
 
 impl AllTracks {
-    pub(super) async fn of(visit: &Visit, view: &RoundView<'_>, clearance: Clearance<'_>) -> Result<Self> {
+    /// `only` names the one team that will be asked about. What counts for it depends on no other, so its upload
+    /// never waits for a whole board.
+    pub(super) async fn of(
+        visit: &Visit,
+        view: &RoundView<'_>,
+        clearance: Clearance<'_>,
+        only: Option<TeamId>,
+    ) -> Result<Self> {
         let mut all = Vec::new();
         for view in view.in_each_track().flat_map(RoundView::on_each_board).collect::<Vec<_>>() {
-            all.push(of(visit, &view, clearance).await?);
+            all.push(match only {
+                None => of(visit, &view, clearance).await?,
+                Some(team) => {
+                    let mut alone = Standings::default();
+                    alone.read_teams(visit, &view, clearance, &[team], 0).await?;
+                    Arc::new(alone)
+                }
+            });
         }
         Ok(Self(all))
     }

@@ -201,21 +201,25 @@ pub async fn teams_entered(conn: &mut Conn, scoring: Scoring<'_>) -> Result<Vec<
     .await
 }
 
-/// For each team that has changed since the round's `version`, its first entry that has no result yet.
+/// For each team from `first` to `last` that has changed since the round's `version`, its first entry that has no result yet.
 pub async fn first_unscored_since(
     conn: &mut Conn,
     scoring: Scoring<'_>,
+    (first, last): (TeamId, TeamId),
     version: i64,
 ) -> Result<Vec<(TeamId, EntryId)>> {
     query(
         "SELECT e.team_id, min(e.id) FROM round_changes c CROSS JOIN entries e
-         WHERE c.round_id = $1 AND c.version > $3 AND e.round_id = $1 AND e.team_id = c.team_id
+         WHERE c.round_id = $1 AND c.team_id BETWEEN $4 AND $5 AND c.version > $3
+             AND e.round_id = $1 AND e.team_id = c.team_id
              AND NOT EXISTS (SELECT 1 FROM results WHERE entry_id = e.id AND scoring_key = $2)
          GROUP BY e.team_id",
     )
     .bind(scoring.round)
     .bind(scoring.key)
     .bind(version)
+    .bind(first)
+    .bind(last)
     .all(conn)
     .await
 }

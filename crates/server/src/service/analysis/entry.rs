@@ -137,7 +137,9 @@ pub(super) async fn open<'a>(
     let details = results::details(conn, clearance, id).await?;
     let scores = match &details {
         Some(details) => Some(details.report.0.scores.clone()),
-        None => AllTracks::of(visit, view, clearance).await?.step(entry.team_id, id).cloned(),
+        None => {
+            AllTracks::of(visit, view, clearance, Some(entry.team_id)).await?.step(entry.team_id, id).cloned()
+        }
     };
     let upload = submissions::by_id(conn, entry.submission_id).await?.ok_or_else(missing)?;
     let breakdown = Breakdown {

@@ -164,7 +164,8 @@ async fn visible(
     let is_own =
         view.own_scores().is_some() && visit.team.as_ref().is_some_and(|team| team.id == entry.team_id);
     if !is_own && visit.viewer() != Viewer::Organizer {
-        let boards = AllTracks::of(visit, view, view.board().ok_or_else(missing)?).await?;
+        let boards =
+            AllTracks::of(visit, view, view.board().ok_or_else(missing)?, Some(entry.team_id)).await?;
         if !boards.counts(entry.team_id, id) {
             return Err(missing());
         }

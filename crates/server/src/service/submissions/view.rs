@@ -164,7 +164,9 @@ async fn entries_in_round(
     let mut board = None;
     if let Some(clearance) = view.own_scores() {
         scores.extend(results::of_submissions(&mut visit.app.db.read(), clearance, range, team).await?);
-        board = Some(AllTracks::of(visit, view, clearance).await?);
+        let only = parts.first().map(|part| part.entry.team_id);
+        let only = only.filter(|team| parts.iter().all(|part| part.entry.team_id == *team));
+        board = Some(AllTracks::of(visit, view, clearance, only).await?);
     }
     let is_ladder = view.is_ladder();
     let describe = |part: Part| {
