@@ -45,11 +45,17 @@ pub fn route(upload: &Files, targets: &[Target], only: Option<&str>) -> Routing 
     let (mut programs, natives): (Vec<Target>, Vec<Target>) =
         targets.iter().partition(|target| target.subtask.program.is_some());
     programs.retain(|target| only.is_none_or(|only| only == target.subtask.id));
-    let (whole, ambiguities) = give_to_programs(upload, &sent, targets, only);
+    let owners = if programs.is_empty() { Owners::new() } else { owners_beside_programs(targets, &sent) };
+    let (whole, ambiguities) = give_to_programs(upload, &owners, targets, only);
     let for_programs: Vec<String> = programs.iter().flat_map(|target| target.gold.expected_files()).collect();
     let for_programs = Names::new(&for_programs);
 
-    let mut claims = claim_by_name(upload, &sent, &natives);
+    let is_only_for_programs = |owners: &Vec<usize>| {
+        !owners.is_empty() && owners.iter().all(|&owner| targets[owner].subtask.program.is_some())
+    };
+    let mut for_natives = sent.clone();
+    for_natives.retain(|path| !owners.get(path).is_some_and(is_only_for_programs));
+    let mut claims = claim_by_name(upload, &for_natives, &natives);
     let mut unclaimed = without_claimed(&sent, &claims);
     unclaimed.retain(|path| for_programs.find(path).is_none());
     claim_by_hint(&mut claims, &unclaimed, only);
@@ -80,10 +86,19 @@ pub fn route(upload: &Files, targets: &[Target], only: Option<&str>) -> Routing 
     routing
 }
 
+/// For each file, the positions of the subtasks that expect its name.
+type Owners<'a> = HashMap<&'a str, Vec<usize>>;
+
+/// A program has no pattern for its files, so a folder reserves for it just the names that it expects.
+fn owners_beside_programs<'a>(targets: &[Target], sent: &[&'a str]) -> Owners<'a> {
+    let claims: Vec<Claim> = targets.iter().map(Claim::new).collect();
+    owners(&claims, sent, |claim, _, wrapper| wrapper.is_some_and(|it| claim.is_named_in(it)))
+}
+
 /// Each program's part, and why others have none.
 fn give_to_programs(
     upload: &Files,
-    sent: &[&str],
+    owners: &Owners,
     targets: &[Target],
     only: Option<&str>,
 ) -> (Vec<(String, Files)>, Vec<Problem>) {
@@ -91,9 +106,6 @@ fn give_to_programs(
     if targets.iter().all(|target| target.subtask.program.is_none()) {
         return (parts, problems);
     }
-    let claims: Vec<Claim> = targets.iter().map(Claim::new).collect();
-    // A program has no pattern for its files, so a folder reserves for it just the names that it expects.
-    let owners = owners(&claims, sent, |claim, _, wrapper| wrapper.is_some_and(|it| claim.is_named_in(it)));
     let (upload, is_alone) = (Upload::new(upload), only.is_some() || targets.len() == 1);
     for (position, Target { subtask, .. }) in targets.iter().enumerate() {
         let Some(program) = subtask.scorer.program().filter(|_| only.is_none_or(|only| only == subtask.id))
@@ -172,13 +184,13 @@ impl<'a> Claim<'a> {
     }
 }
 
-/// For each file, the positions of the claims that expect its name. If some claims reserve the file, only those
-/// count. `reserves` is given the path and, if the claim expects its name, the folder that wraps that.
+/// If some claims reserve a file, only those count. `reserves` is given the path and, if the claim expects its name,
+/// the folder that wraps that.
 fn owners<'a>(
     claims: &[Claim],
     sent: &[&'a str],
     reserves: impl Fn(&Claim, &str, Option<&str>) -> bool,
-) -> HashMap<&'a str, Vec<usize>> {
+) -> Owners<'a> {
     let names: Vec<Names> = claims.iter().map(|claim| Names::new(&claim.expected)).collect();
     let owners = |path: &str| {
         let wrappers = names.iter().map(|names| Some(names.find(path)?.0)).enumerate();

@@ -173,6 +173,18 @@ fn a_file_is_for_the_program_that_expects_most_of_its_path() {
 }
 
 #[test]
+fn a_programs_file_is_not_also_taken_by_a_scorer_that_expects_less_of_its_path() {
+    let native = "[[subtasks]]\nid = 'n'\nscorer = { preset = 'classification' }";
+    let source = definition(&[("a", "expects = ['run/test.csv']")], native, "overrides.n.gold = 'gold'");
+    let bundle = bundle(&source, &with_program(&[("gold/test.csv", &labels(1, 0..4))]));
+    let upload = files(&[("run/test.csv", "")]);
+    assert_eq!(routed(&bundle, &upload, None), ["a: run/test.csv"]);
+    assert_eq!(routed(&bundle, &upload, Some("n")), ["n: test.csv"]);
+    let both = files(&[("run/test.csv", ""), ("test.csv", "")]);
+    assert_eq!(routed(&bundle, &both, None), ["a: run/test.csv", "n: test.csv"]);
+}
+
+#[test]
 fn under_codalab_a_zip_in_the_zip_is_unpacked_too() {
     let bundle = bundle(&definition(&[("a", "contract = 'codalab'\ncommand = 'true'")], "", ""), &PROGRAM);
     let mut upload = Files::default();
