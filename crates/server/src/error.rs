@@ -28,6 +28,8 @@ pub enum Outage {
     Database,
     #[error("The server cannot use its file store just now. Please try again in a moment.")]
     Store,
+    #[error("The server cannot load this competition just now. Please try again later.")]
+    Competition,
     #[error("The server took too long to answer. Please try again in a moment.")]
     Overdue,
     #[error(
@@ -48,7 +50,7 @@ impl Outage {
     /// Stable, for programs.
     pub fn code(self) -> &'static str {
         match self {
-            Self::Database | Self::Store | Self::Overdue => "unavailable",
+            Self::Database | Self::Store | Self::Competition | Self::Overdue => "unavailable",
             Self::NotAccepted => "not_accepted",
             Self::Unconfirmed => "outcome_unknown",
             Self::Accepted(_) => "accepted_not_shown",

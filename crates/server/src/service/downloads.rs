@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
+use moka::Entry;
 use moka::sync::Cache;
 use serde::{Deserialize, Serialize};
 use tallyard_competition::rules::visibility::Viewer;
@@ -16,9 +17,11 @@ use super::visit::{RoundView, Visit};
 use crate::error::{Error, Result};
 use crate::store::ids::{CompetitionId, RoundId};
 
-/// Everyone wants the same data when a round opens, so they share one zip. A revision never changes, and access is
-/// checked before this is asked.
-pub struct Zips(Cache<(CompetitionId, i64, Content), Arc<OnceCell<Bytes>>>);
+/// Everyone wants the same data when a round opens, so they share one zip: that of the revision last asked for.
+/// Access is checked before this is asked.
+pub struct Zips(Cache<(CompetitionId, Content), (i64, Zip)>);
+
+type Zip = Arc<OnceCell<Bytes>>;
 
 impl Default for Zips {
     fn default() -> Self {
@@ -115,8 +118,12 @@ pub(super) async fn shared_zip(
     content: Content,
     files: impl FnOnce(&Bundle) -> Files + Send + 'static,
 ) -> Result<Bytes> {
-    let key = (visit.competition.id, visit.competition.live_revision, content);
-    let (slot, bundle) = (visit.app.zips.0.get_with(key, Arc::default), visit.bundle.clone());
+    let (revision, bundle) = (visit.competition.live_revision, visit.bundle.clone());
+    // Unlike `or_insert_with_if`, this never returns what a request for another revision is inserting.
+    let kept = visit.app.zips.0.entry((visit.competition.id, content)).and_upsert_with(|kept| {
+        kept.map(Entry::into_value).filter(|(of, _)| *of == revision).unwrap_or((revision, Zip::default()))
+    });
+    let (_, slot) = kept.into_value();
     let write = || visit.app.compute(move || archive::write_zip(&files(&bundle)).into());
     slot.get_or_try_init(write).await.cloned()
 }

@@ -32,15 +32,16 @@ pub async fn identity(db: &Db, location: String) -> anyhow::Result<Identity> {
 
 /// Fails for a store that has none of the database's competitions, as on a machine that was not told of the bucket.
 pub async fn ensure_held_by(blobs: &Blobs, db: &Db) -> anyhow::Result<()> {
-    let latest: Vec<BlobKey> =
-        query("SELECT blob FROM revisions ORDER BY created_at DESC LIMIT 10").column(&mut db.read()).await?;
-    for key in &latest {
+    // A store that is only older than its database has the first.
+    let revisions: Vec<BlobKey> =
+        query("SELECT blob FROM revisions ORDER BY created_at").column(&mut db.read()).await?;
+    for key in &revisions {
         if blobs.has(key).await? {
             return Ok(());
         }
     }
     anyhow::ensure!(
-        latest.is_empty(),
+        revisions.is_empty(),
         "the file store has none of this database's competitions; check --storage-url and --data"
     );
     Ok(())

@@ -16,7 +16,7 @@ pub(crate) use self::handoff::Handoff;
 pub use self::programs::run_program_once;
 use self::scoring::Score;
 use crate::app::{App, cores};
-use crate::error::{Error, Result};
+use crate::error::{Error, Outage, Result};
 use crate::service::clean_up;
 use crate::store::events::Event;
 use crate::store::jobs::{self, Job};
@@ -94,11 +94,15 @@ async fn see_through(app: &App, job: &Job, work: impl Future<Output = Result<()>
 
 /// An outage uses up no attempt: however long it lasts, an upload that was on time must get its score.
 async fn postpone(app: &App, job: &Job, error: &Error) -> Result<()> {
-    if error.outage().is_none() {
-        return hold(app, job, Duration::from_millis(500 << job.attempts.min(20)).min(LONGEST_BACKOFF)).await;
-    }
+    let backoff = Duration::from_millis(500 << job.attempts.min(20)).min(LONGEST_BACKOFF);
+    let pause = match error.outage() {
+        None => return hold(app, job, backoff).await,
+        // The other competitions' jobs can be done meanwhile, and must not wait behind these.
+        Some(Outage::Competition) => LONGEST_BACKOFF,
+        Some(_) => DURING_OUTAGE,
+    };
     let mut tx = app.db.begin().await?;
-    jobs::put_back(&mut tx, job, app.now().plus(DURING_OUTAGE)).await?;
+    jobs::put_back(&mut tx, job, app.now().plus(pause)).await?;
     tx.commit().await
 }
 

@@ -59,7 +59,10 @@ impl Work {
         let submission = submissions::by_id(conn, job.submission_id).await?.context("a job has no upload")?;
         // An entry must not fail for what its competition lacks.
         let bundle = bundles::load(app, job.competition_id, job.revision).await;
-        let bundle = bundle.map_err(|error| error.told_as(Outage::Store))?;
+        let bundle = bundle.map_err(|error| match error.outage() {
+            Some(_) => error,
+            None => error.told_as(Outage::Competition),
+        })?;
         let mut unscored = Vec::new();
         for (entry, subtask) in entries::of_submission(conn, submission.id).await? {
             let Some(round) = bundle.definition.round(&submission.phase, &subtask) else { continue };

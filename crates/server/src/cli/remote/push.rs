@@ -70,8 +70,9 @@ pub async fn push(args: PushArgs) -> anyhow::Result<()> {
         Ok(saved) => saved,
         Err(error) => match error.downcast_ref::<ProblemDocument>() {
             Some(problem @ ProblemDocument { revision: Some(revision), .. }) => {
+                let options = if args.force { "--force --rescore" } else { "--rescore" };
                 bail!(
-                    "{problem}\nThe preview is at {address}/manage/revisions/{revision}. Confirm there, or push with --rescore."
+                    "{problem}\nThe preview is at {address}/manage/revisions/{revision}. Confirm there, or push with {options}."
                 )
             }
             Some(problem) if problem.code == "stale_revision" => {
