@@ -10,7 +10,7 @@ use tallyard_import::{Options, import};
 fuzz_target!(|input: &[u8]| {
     let Ok(bundle) = read_zip(write_zip(&folder(input)).into(), &LIMITS) else { return };
     let now = "2026-01-01T00:00:00Z".parse().expect("this is a time");
-    let options = Options { limits: LIMITS, results_only: input.len() % 2 == 0, ..Options::at(now) };
+    let options = Options { limits: LIMITS, results_only: input.len().is_multiple_of(2), ..Options::at(now) };
     let Some(imported) = accepted(import(&bundle, &options)) else { return };
 
     // The folder is written to disk under these names.

@@ -158,7 +158,9 @@ async fn the_printed_login_and_zip_work_and_outlast_a_restart() {
 
     let mut offers = std::iter::repeat_with(|| next_line(&mut first));
     let offer = offers.find(|line| line.ends_with("/c/definitions")).unwrap();
-    assert!(offers.find(|line| line.ends_with("/c/pascal-cfp")).unwrap().contains("phase, track given, of"));
+    assert!(
+        offers.find(|line| line.ends_with("/c/pascal-cfp")).unwrap().contains(r#"phase, track "given", of"#)
+    );
     let zip = installation.folder().join(offer.split(' ').nth(2).unwrap());
     let form = Form::new().part("file", Part::bytes(std::fs::read(zip).unwrap()).file_name("sample.zip"));
     let upload = client().post(format!("{}{PHASES}/development/submissions?wait=true", first.address));

@@ -70,7 +70,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         let zip = folder.write_sample(example)?;
         let track = match example.plan.sample.track.as_str() {
             "" => String::new(),
-            track => format!(", track {track},"),
+            track => format!(", track \"{track}\","),
         };
         welcome +=
             &format!("Try uploading {} to the {phase} phase{track} of {address}/c/{slug}\n", zip.display());
