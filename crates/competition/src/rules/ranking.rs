@@ -72,7 +72,7 @@ pub fn rank<'a, C: Contender>(
 ) -> Vec<(Option<u32>, &'a C)> {
     let mut order: Vec<(Merit, &C)> =
         entries.into_iter().filter_map(|entry| Some((Merit::of(entry.scores(), primary)?, entry))).collect();
-    order.sort_unstable_by_key(|(merit, entry)| (Reverse(*merit), entry.arrival()));
+    order.sort_by_cached_key(|(merit, entry)| (Reverse(*merit), entry.arrival()));
 
     let mut teams_seen = 0;
     let mut current: Option<(Merit, u32)> = None;

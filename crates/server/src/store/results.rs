@@ -270,12 +270,13 @@ pub async fn candidates_since(
     (first, last): (TeamId, TeamId),
     version: i64,
 ) -> Result<Vec<Candidate>> {
+    // If PostgreSQL could see the bounds, it would plan each call anew, which takes six times as long as running it.
     query(
         "SELECT e.id, e.team_id, t.name AS team, t.status = 'baseline' AS is_baseline, e.received_at, chosen_at,
              e.submission_id, withdrawn_at IS NOT NULL AS is_withdrawn, answers,
              CASE WHEN $4 THEN scores ELSE public_scores END AS scores, CASE WHEN $4 THEN public_scores END AS public_scores
          FROM round_changes c CROSS JOIN teams t CROSS JOIN entries e CROSS JOIN results r CROSS JOIN submissions s
-         WHERE c.round_id = $1 AND c.team_id BETWEEN $6 AND $7 AND c.version > $3
+         WHERE c.round_id = $1 AND c.team_id BETWEEN (SELECT $6) AND (SELECT $7) AND c.version > (SELECT $3)
              AND t.id = c.team_id AND t.status IN ('active', 'baseline')
              AND e.round_id = $1 AND e.team_id = t.id AND e.track = $5
              AND r.entry_id = e.id AND scoring_key = $2 AND scores IS NOT NULL AND s.id = e.submission_id",

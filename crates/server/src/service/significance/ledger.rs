@@ -1,9 +1,9 @@
 //! What is known of one leaderboard's intervals and pairs, and the background task that fills in the rest.
 
-use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use anyhow::Context;
+use foldhash::{HashMap, HashSet};
 use tallyard_scorer::significance::{self, Groups, Interval};
 use tokio::sync::watch;
 
